@@ -1,0 +1,1 @@
+"""Paper rating forms in, leniency-adjusted student reports out."""

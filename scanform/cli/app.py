@@ -1,0 +1,48 @@
+"""The `scanform` command: its subcommands, and errors as sentences with an exit status."""
+
+import io
+import sys
+
+import typer
+
+from scanform.cli import (
+    analyze,
+    exchange,
+    fit,
+    forms,
+    ingest,
+    read,
+    record,
+    report,
+    review,
+    roster,
+    serve,
+    standard,
+    watch,
+)
+from scanform.errors import EXPECTED_ERRORS, UsageError, sentence
+
+app = typer.Typer(
+    help="Paper rating forms in, leniency-adjusted student reports out.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in (
+    *(roster, forms, ingest, watch, read, review, serve),
+    *(fit, report, analyze, standard, exchange, record),
+):
+    app.add_typer(module.commands)
+
+
+def main() -> None:
+    # Redirected output on Windows would otherwise be in a code page that lacks most names.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app()
+    except EXPECTED_ERRORS as error:
+        print(sentence(error), file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 1)

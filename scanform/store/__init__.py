@@ -1,0 +1,1 @@
+"""The SQLite record. All SQL lives here."""

@@ -1,0 +1,1 @@
+"""Seeded simulated ratings, hands and scanners, for tests, benchmarks and samples."""
