@@ -1,0 +1,16 @@
+"""When two spellings of an ID or a rotation's name mean the same."""
+
+import unicodedata
+
+
+def canonical_id(text: str) -> str:
+    """The spelling that IDs are compared by: `0042` is `42`, because spreadsheets drop zeros."""
+    text = unicodedata.normalize("NFC", text.strip())
+    if text.isascii() and text.isdigit():
+        return text.lstrip("0") or "0"
+    return text
+
+
+def rotation_key(name: str) -> str:
+    """Like an ID, but also blind to letter case and spacing, as folder names are."""
+    return canonical_id(" ".join(name.split())).casefold()
