@@ -15,6 +15,7 @@ from templates.form import Form
 # Shape (rows, columns); 0 is black and 255 white.
 Grey = NDArray[np.uint8]
 SideName = Literal["front", "back"]
+SIDE_NAMES: tuple[SideName, ...] = ("front", "back")
 
 
 @dataclass(frozen=True)
