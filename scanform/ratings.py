@@ -1,10 +1,17 @@
-"""A table of rated sheets, as the store and ratings files both hand it on."""
+"""A table of rated sheets, as the store and ratings files both hand it on, and its scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
-from templates.form import Form
+from scanform.ids import rotation_key
+from scanform.tables.cells import number_in
+from templates.form import Form, Scale
+
+UNSURE = "?"
+SEVERAL = "|"
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,11 +20,90 @@ class Ratings:
 
     `sheets` has the text columns student, rater and rotation (empty where none is named), and,
     only where known, station, rater_type and site. From the store, its index is the sheet's
-    number. `labels` has the same index and a text column per item: the option's label, empty for
-    a blank, `4|5` for several and `?` for unsure.
+    number; from a file, the row's. `labels` has the same index and a text column per item, plain
+    or categorical: the option's label, empty for a blank, `4|5` for several and `?` for unsure.
     """
 
     form: Form
     sheets: pd.DataFrame
     labels: pd.DataFrame
     clerkship: str = ""
+
+    @cached_property
+    def rotations(self) -> list[str]:
+        """Earliest first."""
+        return list(self.sheets["rotation"].unique())
+
+    def where(self, which: "pd.Series[bool]") -> "Ratings":
+        """Some of the sheets, such as `ratings.where(ratings.sheets["site"] == "North")`."""
+        return replace(self, sheets=self.sheets[which], labels=self.labels[which])
+
+    def of_rotation(self, name: str) -> "Ratings":
+        """The sheets of one rotation, however its name is spelt."""
+        spellings = [each for each in self.rotations if rotation_key(each) == rotation_key(name)]
+        return self.where(self.sheets["rotation"].isin(spellings))
+
+    def values(self, item: str) -> "pd.Series[float]":
+        """One item's marks in its own units, scored or not; NaN where there is no valid mark."""
+        scale = {each.name: each.scale for each in self.form.items}[item]
+        codes, labels = self.labels[item].factorize(use_na_sentinel=False)
+        values = np.array([_mark(scale, str(label)) for label in labels], dtype=float)
+        return pd.Series(values[codes], index=self.labels.index, name=item)
+
+    @cached_property
+    def marks(self) -> pd.DataFrame:
+        """`values` of every scored item."""
+        names = [item.name for item in self.form.scored_items]
+        marks = np.empty((len(names), len(self.labels)))
+        for place, name in enumerate(names):
+            marks[place] = self.values(name)
+        return pd.DataFrame(marks.T, index=self.labels.index, columns=names, copy=False)
+
+    @cached_property
+    def points(self) -> pd.DataFrame:
+        """The marks on 0-100."""
+        low = np.array([item.scale.low for item in self.form.scored_items])
+        high = np.array([item.scale.high for item in self.form.scored_items])
+        points = self.marks.to_numpy() - low
+        points *= 100
+        points /= high - low
+        return pd.DataFrame(points, index=self.marks.index, columns=self.marks.columns, copy=False)
+
+    @cached_property
+    def scores(self) -> "pd.Series[float]":
+        """Each sheet's mean of its valid points; NaN for a sheet with none."""
+        return self.points.mean(axis=1).rename("score")
+
+    @cached_property
+    def category_marks(self) -> pd.DataFrame:
+        """Each sheet's mean mark in each category, in the form's order of categories."""
+        members: dict[str, list[str]] = {}
+        for item in self.form.scored_items:
+            if item.category:
+                members.setdefault(item.category, []).append(item.name)
+        means = {category: self.marks[names].mean(axis=1) for category, names in members.items()}
+        return pd.DataFrame(means, index=self.marks.index)
+
+    def student_means(self, values: pd.DataFrame) -> "Means":
+        """Means of a table with a row per sheet: `marks`, `points` or `category_marks`.
+
+        Several sheets from one rater for one student weigh as one.
+        """
+        keys = [self.sheets[column] for column in ("rotation", "student", "rater")]
+        by_rater = values.groupby(keys, sort=False, observed=True).mean()
+        by_student = by_rater.groupby(level=["rotation", "student"], sort=False, observed=True)
+        return Means(by_student.mean(), by_student.count())
+
+
+@dataclass(frozen=True, eq=False)
+class Means:
+    """A row per (rotation, student): each column's mean, and how many raters stand behind it."""
+
+    mean: pd.DataFrame
+    raters: pd.DataFrame
+
+
+def _mark(scale: Scale, label: str) -> float | None:
+    if not scale.options:
+        return number_in(label)
+    return next((option.value for option in scale.options if option.label == label), None)
