@@ -1,0 +1,16 @@
+"""A page as the reader gets it."""
+
+from dataclasses import dataclass
+
+from templates.layout import Grey
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    """One picture: grey, upright as far as its file says, with square pixels.
+
+    It is reduced towards 150 dpi, judging by its size in pixels; a coarser scan is left as it is.
+    The array may be read-only.
+    """
+
+    grey: Grey
