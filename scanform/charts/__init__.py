@@ -1,0 +1,1 @@
+"""Charts: typed descriptions, drawn by Typst in reports and on their own."""
