@@ -12,10 +12,10 @@ from typing import BinaryIO, Protocol
 from PIL import Image, TiffImagePlugin
 
 from scanner import limits
+from scanner.decoding import decoding, page_from_image, page_from_jpeg
 from scanner.errors import UnreadableError, cut_short
 from scanner.formats import HEAD_BYTES, READABLE, format_of
 from scanner.page import Page
-from scanner.pictures import decoding, page_from_image, page_from_jpeg
 
 # A file shorter than this may be the start of any format.
 _LONGEST_SIGNATURE = 12

@@ -12,10 +12,10 @@ import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
+from scanner.decoding import Pose, page_from_jpeg, page_from_pixels
 from scanner.errors import UnreadableError, cut_short, damaged_picture
 from scanner.limits import check_pages, check_pixels
 from scanner.page import Page
-from scanner.pictures import Pose, page_from_jpeg, page_from_pixels
 from templates.layout import Grey
 
 # Pixels in a rendering: Letter at 175 dpi. A page's stated size is as unreliable as dpi.
