@@ -1,0 +1,1 @@
+"""The rater model: students' scores corrected for who rated them."""

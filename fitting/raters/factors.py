@@ -1,0 +1,84 @@
+"""The random factors of the rater model, and the sums of their effects that it reports."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from fitting.arrays import Codes, Floats
+from fitting.raters.design import Design, Matrix
+from fitting.raters.sheets import Groups, Sheets
+
+Side = Literal["student", "rater", "station"]
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    name: str
+    side: Side
+    levels: Codes  # for each pupil, stint or station, as `side` says
+    usual: float  # the prior's mode for its standard deviation, that of a sheet's noise being one
+
+
+class Factors:
+    """Students and raters, then whichever groupings of them the sheets hold."""
+
+    def __init__(self, sheets: Sheets, grouped: bool) -> None:
+        self.sheets = sheets
+        self.rater_of = sheets.rater.codes[sheets.stints.first]
+        self.all = [
+            Factor("student", "student", np.arange(len(sheets.pupils)), 0.9),
+            Factor("rater", "rater", self.rater_of, 0.5),
+        ]
+        if grouped:
+            self.all += [factor for factor in self._groupings() if factor.levels.max() > 0]
+        members = {"student": sheets.pupils, "rater": sheets.stints, "station": sheets.station}
+        views = sheets.views.first
+        self.design = Design([f.levels[members[f.side].codes[views]] for f in self.all])
+
+    def _groupings(self) -> list[Factor]:
+        sheets = self.sheets
+        pupils, stints = sheets.pupils.first, sheets.stints.first
+        rotation = sheets.rotation.names.argsort().argsort()[sheets.rotation.codes]
+        groupings = [
+            Factor("rotation", "student", rotation[pupils], 0.3),
+            Factor("type", "rater", _commonest(sheets.stints, sheets.rater_type.codes), 0.3),
+            Factor("site", "rater", _commonest(sheets.stints, sheets.site.codes), 0.3),
+            Factor("intake", "student", _commonest(sheets.pupils, sheets.site.codes), 0.2),
+            Factor("station", "station", np.arange(len(sheets.station.names)), 0.5),
+        ]
+        if len(stints) > len(sheets.rater.names):
+            groupings.append(Factor("drift", "rater", np.arange(len(stints)), 0.3))
+        return groupings
+
+    @property
+    def usual_ratios(self) -> Floats:
+        return np.array([factor.usual**2 for factor in self.all])
+
+    def named(self, *names: str) -> list[int]:
+        return [place for place, factor in enumerate(self.all) if factor.name in names]
+
+    def sums(self, side: Side, without: str = "") -> Matrix:
+        """A row for each pupil, stint or station: all the effects on its side."""
+        return self.design.sums(
+            {
+                place: factor.levels
+                for place, factor in enumerate(self.all)
+                if factor.side == side and factor.name != without
+            }
+        )
+
+    def columns(self, place: int) -> Codes:
+        """The design's column for each member of one factor's side."""
+        return np.asarray(self.design.spans[place].start + self.all[place].levels)
+
+
+def _commonest(groups: Groups, label: Codes) -> Codes:
+    """The label on most of each group's sheets, renumbered without gaps."""
+    if not label.any():
+        return label[groups.first]
+    pairs = Groups.of(groups.codes, label)
+    ranked = pairs.first[np.argsort(pairs.sizes, kind="stable")]
+    chosen = np.zeros(len(groups), np.intp)
+    chosen[groups.codes[ranked]] = label[ranked]
+    return Groups.of(chosen).codes
