@@ -11,6 +11,7 @@ from scanform.ratings import Ratings
 from scanform.ratings_forms import (
     FormChoice,
     choose_form,
+    form_among,
     label_on,
     named_form,
     plain_form,
@@ -30,8 +31,7 @@ ROTATION_ORDER = "rotation_order"
 SHEET_COLUMNS = (*PEOPLE, "rotation", ROTATION_ORDER, "clerkship", "template", *SHEET_DETAILS)
 # Headings whose numbers may happen to lie on the scale, but that beside items are no item.
 _NO_ITEMS = frozenset(
-    {"id", "student_id", "rater_id", "sheet", "row", "index", "date", "year", "age"}
-    | {"total", "sum", "mean", "average"}
+    {"id", "sheet", "row", "index", "date", "year", "age"} | {"total", "sum", "mean", "average"}
 )
 
 
@@ -123,6 +123,8 @@ def _form_of(table: Table, name: str, choice: FormChoice) -> Form:
             f"{table.source}, row {first_row}: nothing says what its marks mean; give the form "
             "with --template, or the lowest and highest mark as in --scale 1-5."
         )
+    # The store's own copy of a plain form keeps its items in their first order and spelling.
+    form = form_among(choice.known, form.name) or form
     if not choice.allows(form):
         cause = f"the form {form.name!r} has another scale; leave out --scale"
         raise table.refusal(first_row, cause, "template")

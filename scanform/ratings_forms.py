@@ -24,7 +24,7 @@ NO_MARKS = ("X", "Y")
 
 _BOUND = r"(-?\d+(?:[.,]\d+)?)"
 _RANGE = re.compile(rf"\s*{_BOUND}\s*(?:-|\N{{EN DASH}}|\.\.|to)\s*{_BOUND}\s*")
-_PLAIN_FORM = re.compile(r"scale-(.+)-[0-9a-f]{6}")
+_PLAIN_FORM = re.compile(r"scale-(.+)-[0-9a-f]{6}(-\d+)?")
 
 
 @dataclass(frozen=True)
@@ -84,14 +84,17 @@ def plain_scale(form_name: str) -> Scale | None:
     return parse_scale(match[1]) if match and _RANGE.fullmatch(match[1]) else None
 
 
-def named_form(name: str, known: Sequence[Form] = ()) -> Form:
+def form_among(known: Sequence[Form], name: str) -> Form | None:
+    return next((form for form in known if form.name.casefold() == name.casefold()), None)
+
+
+def named_form(name: str, known: Sequence[Form]) -> Form:
     """One of the known forms or, failing that, a built-in form or a template folder."""
     from templates.loading import builtin_names, load_form
 
-    for form in known:
-        if form.name.casefold() == name.casefold():
-            return form
-    return load_form(name.casefold() if name.casefold() in builtin_names() else name)
+    return form_among(known, name) or load_form(
+        name.casefold() if name.casefold() in builtin_names() else name
+    )
 
 
 def label_on(scale: Scale, text: str) -> str:

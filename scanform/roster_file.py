@@ -22,8 +22,8 @@ from scanform.tables.cells import CellError, calendar_date
 from scanform.tables.reading import read_tables
 from scanform.tables.table import Table
 
-_ROTATION_DETAILS = ("clerkship", "start", "end", "number")
-_HEADINGS = ("id", "name", "role", "type", "site", "student", "rater", "rotation")
+_ROTATION_HEADINGS = ("rotation", "clerkship", "start", "end", "number")
+_HEADINGS = ("id", "name", "role", "type", "site", "student", "rater", *_ROTATION_HEADINGS)
 
 Entry = TypeVar("Entry", Person, RotationPlan)
 
@@ -36,6 +36,8 @@ class _Entries(Generic[Entry]):
 
     def add(self, key: Hashable, entry: Entry, table: Table, row: Hashable) -> Entry:
         earlier = self.found.setdefault(key, entry)
+        if earlier == entry:
+            return earlier
         identity, *details = (field.name for field in fields(entry))
         for detail in details:
             old, new = getattr(earlier, detail), getattr(entry, detail)
@@ -52,17 +54,17 @@ class _Entries(Generic[Entry]):
 
 def read_roster(path: Path) -> Roster:
     """Everything that the file's sheets list. A fault anywhere refuses the whole file."""
-    people: _Entries[Person] = _Entries()
-    rotations: _Entries[RotationPlan] = _Entries()
+    people = _Entries[Person]()
+    rotations = _Entries[RotationPlan]()
     enrolment: dict[Hashable, Enrolment] = {}
     expected: dict[Hashable, ExpectedSheet] = {}
-    for table in read_tables(path, _HEADINGS + _ROTATION_DETAILS):
-        if _lists_people(table):
-            for row, person in _people(table):
-                people.add((person.role, canonical_id(person.id)), person, table, row)
-            table = _with_rotation(table)
-        _add_rotations(table, rotations)
-        for student, rater, rotation in _pairings(table):
+    for table in read_tables(path, _HEADINGS):
+        _require_roster(table)
+        for row, person in _people(table):
+            people.add((person.role, canonical_id(person.id)), person, table, row)
+        planned = _enrolment_among(table) if _lists_people(table) else table
+        _add_rotations(planned, rotations)
+        for student, rater, rotation in _pairings(planned):
             key = (canonical_id(student), canonical_id(rater), rotation_key(rotation))
             if rater:
                 expected.setdefault(key, ExpectedSheet(student, rater, rotation))
@@ -80,35 +82,42 @@ def read_roster(path: Path) -> Roster:
 
 
 def _lists_people(table: Table) -> bool:
-    if table.has("name", "role") or (table.has("id") and not table.has("student")):
+    return not table.has("student") and (table.has("id") or table.has("role"))
+
+
+def _require_roster(table: Table) -> None:
+    if _lists_people(table):
         table.require("id", "name", "role")
-        return True
-    if table.has("student") or table.has("rater"):
+    elif table.has("student") or table.has("rater"):
         table.require("student", "rotation")
-    elif not table.has("rotation"):
+    elif not table.has("rotation") or _may_enrol(table):
         raise ScanformError(
-            f"{table.source} is no roster; give it the headings id,name,role or student,rotation "
-            "or student,rater,rotation or rotation,clerkship,start,end."
+            f"{table.source} has none of a roster's sets of headings; use id,name,role or "
+            "student,rotation or student,rater,rotation or rotation,clerkship,start,end."
         )
-    return False
 
 
-def _rows(table: Table, *columns: Any) -> Iterator[tuple[Any, ...]]:
+def _may_enrol(table: Table) -> bool:
+    """Whether a seeming list of rotations may have students, under a heading that we miss."""
+    strange = set(table.headings).difference(_ROTATION_HEADINGS)
+    described = any(map(table.has, _ROTATION_HEADINGS[1:]))
+    return bool(strange) and not (described and table.names("rotation").is_unique)
+
+
+def _rows(table: Table, *columns: "pd.Series[Any]") -> Iterator[tuple[Any, ...]]:
     return zip(table.cells.index, *(column.tolist() for column in columns), strict=True)
 
 
 def _people(table: Table) -> Iterator[tuple[Hashable, Person]]:
-    kind = table.names("rater_type" if table.has("rater_type") else "type")
-    role = table.convert("role", _role)
-    columns = (table.ids("id"), role, table.text("name"), kind, table.names("site"))
-    return ((row, Person(*cells)) for row, *cells in _rows(table, *columns))
-
-
-def _with_rotation(people: Table) -> Table:
-    """The enrolment in a list of people: the students who have a rotation beside them."""
-    students = (people.convert("role", _role) == "student") & (people.names("rotation") != "")
-    columns = {column: people.text(column) for column in ("rotation", "clerkship")}
-    return Table(people.source, pd.DataFrame({"student": people.text("id"), **columns})[students])
+    """Those in a list of people, and the students whom an enrolment list gives a name."""
+    if _lists_people(table):
+        kind = table.names("rater_type" if table.has("rater_type") else "type")
+        ids, roles = table.ids("id"), table.convert("role", _role)
+        for row, *cells in _rows(table, ids, roles, table.text("name"), kind, table.names("site")):
+            yield row, Person(*cells)
+    elif table.has("student", "name") and not table.has("rater"):
+        for row, student, name in _rows(table, table.ids("student"), table.text("name")):
+            yield row, Person(student, "student", name)
 
 
 def _role(text: str) -> Role:
@@ -121,8 +130,15 @@ def _role(text: str) -> Role:
     )
 
 
+def _enrolment_among(people: Table) -> Table:
+    """The students in a list of people who have a rotation beside them."""
+    students = (people.convert("role", _role) == "student") & (people.names("rotation") != "")
+    columns = {column: people.text(column) for column in _ROTATION_HEADINGS[:-1]}
+    return Table(people.source, pd.DataFrame({"student": people.text("id"), **columns})[students])
+
+
 def _pairings(table: Table) -> Iterator[tuple[str, str, str]]:
-    """Student, rater and rotation; the rater is empty in a row that only enrols."""
+    """Student, rater and rotation; the rater is empty in a list that only enrols."""
     if table.has("student"):
         raters = table.ids("rater") if table.has("rater") else table.text("rater")
         yield from zip(table.ids("student"), raters, table.names("rotation"), strict=True)
@@ -141,9 +157,8 @@ def _add_rotations(table: Table, rotations: _Entries[RotationPlan]) -> None:
             raise table.refusal(row, cause, "number")
 
 
-def _dates(table: Table, column: str) -> Any:
-    for heading in (column, f"{column}_date"):
-        if table.has(heading):
-            dates = table.convert(heading, calendar_date).astype(object)
-            return dates.where(dates.notna(), None)
-    return table.text(column).map(calendar_date)
+def _dates(table: Table, column: str) -> "pd.Series[Any]":
+    if not table.has(column):
+        return pd.Series([None] * len(table.cells), dtype=object)
+    dates = table.convert(column, calendar_date).astype(object)
+    return dates.where(dates.notna(), None)

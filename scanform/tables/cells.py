@@ -8,15 +8,23 @@ from datetime import date, datetime, time
 # How R, pandas, databases and people write "no value".
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "-"})
 
+_OTHER_HEADINGS = {
+    "student_id": "student",
+    "rater_id": "rater",
+    "start_date": "start",
+    "end_date": "end",
+}
+
 # A spreadsheet runs text that starts like this, unless an apostrophe comes first. Text that has
 # the apostrophe already gets one more, so that reading can always take one off.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u202a\u202c\u2060"))
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+")
 _WHOLE_NUMBER = re.compile(r"'?(\d+)([.,]00?)?")
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?e\+\d+", re.IGNORECASE)
+_FULL_WIDTH = {0xFEE0 + code: code for code in b"0123456789.,-"}
 # A double holds whole numbers of up to 15 digits exactly.
 _EXACT_BELOW = 1e15
 
@@ -40,14 +48,13 @@ def as_text(value: object) -> str:
 
 def tidy(text: str) -> str:
     """Without stray spaces and invisible marks, and with accents in one spelling."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
-    return " ".join(text.split())
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
 def column_key(heading: str) -> str:
     """What a heading is known by: `Rater Type` and `rater_type` are one column."""
-    return re.sub(r"[ _-]+", "_", tidy(heading).casefold())
+    key = re.sub(r"[ _-]+", "_", tidy(heading).casefold())
+    return _OTHER_HEADINGS.get(key, key)
 
 
 def guard(text: str) -> str:
@@ -67,9 +74,14 @@ def is_missing(text: str) -> bool:
     return text.casefold() in MISSING
 
 
+def _plain_digits(text: str) -> str:
+    """East Asian keyboards type digits at full width."""
+    return text.translate(_FULL_WIDTH)
+
+
 def number_in(text: str) -> float | None:
     """The number, with a decimal point or comma; None for other text."""
-    text = text.replace("\N{MINUS SIGN}", "-").removeprefix("'")
+    text = _plain_digits(text).replace("\N{MINUS SIGN}", "-").removeprefix("'")
     if not _NUMBER.fullmatch(text):
         return None
     number = float(text.replace(",", "."))
@@ -90,7 +102,7 @@ def ambiguous_number(text: str) -> CellError:
 
 def identifier(text: str) -> str:
     """An ID or a rotation's name, mended where a spreadsheet made a number of it."""
-    if whole := _WHOLE_NUMBER.fullmatch(text):
+    if whole := _WHOLE_NUMBER.fullmatch(_plain_digits(text)):
         return whole[1]
     if _ROUNDED_NUMBER.fullmatch(text) or _THOUSANDS.fullmatch(text):
         raise CellError(

@@ -91,7 +91,8 @@ def _worksheets(path: Path) -> Iterator[tuple[str, Iterable[Row]]]:
             ]
             for name in names:
                 source = f"{path}, sheet {name!r}" if len(names) > 1 else str(path)
-                yield source, _worksheet_rows(source, book.get_sheet_by_name(name))
+                sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+                yield source, _worksheet_rows(source, sheet)
     except CalamineError:
         raise ScanformError(
             f"{path} is damaged, has a password or is not a workbook; "
