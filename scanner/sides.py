@@ -1,0 +1,48 @@
+"""A side of a template, made ready for reading only as far as the pages in hand require."""
+
+from functools import cached_property
+
+from scanner.bubbles import Bubbles, collect_bubbles
+from scanner.corners import IdentityCells
+from scanner.features import Effort, Features, reference_features
+from scanner.ink import InkMeter
+from scanner.patches import Patches, cut_patches
+from scanner.registration import Registration
+from scanner.verification import Verification
+from templates.layout import Side, Template
+
+
+class KnownSide:
+    """Everything that is worked out once from a side's reference image."""
+
+    def __init__(self, template: Template, side: Side) -> None:
+        self.template = template
+        self.side = side
+        self.identity = IdentityCells(side) if side.identity else None
+        self._features: dict[Effort, Features] = {}
+
+    @cached_property
+    def bubbles(self) -> Bubbles:
+        return collect_bubbles(self.side)
+
+    @cached_property
+    def patches(self) -> Patches:
+        return cut_patches(self.side, self.bubbles)
+
+    @cached_property
+    def registration(self) -> Registration:
+        return Registration(self.patches)
+
+    @cached_property
+    def verification(self) -> Verification:
+        return Verification(self.patches, self.bubbles)
+
+    @cached_property
+    def meter(self) -> InkMeter:
+        return InkMeter(self.bubbles)
+
+    def features(self, effort: Effort) -> Features:
+        if effort not in self._features:
+            blank = self.side.reference if self.side.reference_is_blank else self.bubbles.blank
+            self._features[effort] = reference_features(blank, effort)
+        return self._features[effort]
