@@ -52,7 +52,7 @@ def run_command(*command: str | Path | int, cwd: Path | None = None, status: int
                 break
             except psutil.TimeoutExpired:
                 peak = max(peak, _resident_bytes(process))
-        if not 0 <= ended <= status:
+        if ended not in range(status + 1):
             errors.seek(0)
             raise RuntimeError(f"{command} ended with status {ended}: {errors.read()}")
     return Cost(time.perf_counter() - wall, _children_cpu() - cpu, peak / 1e6)
