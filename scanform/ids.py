@@ -4,13 +4,16 @@ import unicodedata
 
 
 def canonical_id(text: str) -> str:
-    """The spelling that IDs are compared by: `0042` is `42`, because spreadsheets drop zeros."""
+    """The spelling that IDs are compared by.
+
+    `0042` is `42`, because spreadsheets drop the zeros, and `s01` is `S01`.
+    """
     text = unicodedata.normalize("NFC", text.strip())
     if text.isascii() and text.isdigit():
         return text.lstrip("0") or "0"
-    return text
+    return text.upper()
 
 
 def rotation_key(name: str) -> str:
-    """Like an ID, but also blind to letter case and spacing, as folder names are."""
-    return canonical_id(" ".join(name.split())).casefold()
+    """Like an ID, but also blind to spacing."""
+    return canonical_id(" ".join(name.split()))

@@ -16,6 +16,10 @@ class Person:
     type: str = ""
     site: str = ""
 
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.id})" if self.name else self.id
+
 
 @dataclass(frozen=True)
 class RotationPlan:

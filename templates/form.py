@@ -35,6 +35,16 @@ class Scale:
     high: float
     options: tuple[Option, ...] = ()
 
+    def value_of(self, label: str) -> float | None:
+        """None for X, Y, a blank, several marks or an unsure one."""
+        if self.options:
+            return next((option.value for option in self.options if option.label == label), None)
+        try:
+            value = float(label)
+        except ValueError:
+            return None
+        return value if self.low <= value <= self.high else None
+
 
 @dataclass(frozen=True)
 class Item:

@@ -18,6 +18,7 @@ from scanform.cli import (
     roster,
     serve,
     standard,
+    status,
     watch,
 )
 from scanform.errors import EXPECTED_ERRORS, UsageError, sentence
@@ -30,7 +31,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for module in (
-    *(roster, forms, ingest, watch, read, review, serve),
+    *(roster, forms, ingest, watch, read, status, review, serve),
     *(fit, report, analyze, standard, exchange, record),
 ):
     app.add_typer(module.commands)

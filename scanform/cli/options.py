@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import getpass
 from pathlib import Path
 from typing import Annotated
 
@@ -20,3 +21,17 @@ Jobs = Annotated[
     int | None, typer.Option("--jobs", min=1, help="Pages read at once. Default: one per core.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+TemplateNames = Annotated[
+    list[str] | None,
+    typer.Option("--template", help="A built-in form's name, or a template folder. May repeat."),
+]
+Operator = Annotated[
+    str,
+    typer.Option(
+        "--by",
+        default_factory=getpass.getuser,
+        show_default="your login",
+        help="Who decides this, for the log.",
+    ),
+]
+Reason = Annotated[str, typer.Option("--why", help="The reason, for the log.")]

@@ -1,3 +1,108 @@
+"""`scanform roster`, `rotation` and `print`: setting a rotation up."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from scanform.cli.options import DEFAULT_DB, Clerkship, Db, Rotation, TemplateName
+
+if TYPE_CHECKING:
+    from scanform.office.rosters import RosterLoaded
+
 commands = typer.Typer()
+ISO_DATE = ["%Y-%m-%d"]
+
+
+@commands.command()
+def roster(
+    file: Annotated[Path, typer.Argument(help="CSV or xlsx.")],
+    replace: Annotated[
+        bool,
+        typer.Option("--replace", help="Also drop whom its roles and rotations no longer list."),
+    ] = False,
+    db: Db = DEFAULT_DB,
+) -> None:
+    """Load people, enrolment, expected sheets or rotations."""
+    from scanform.cli.creating import announcing_new_store
+    from scanform.office.rosters import load_roster
+    from scanform.roster_file import read_roster
+    from scanform.store.opening import open_store
+
+    rows = read_roster(file)
+    with announcing_new_store(db), open_store(db, create=True) as store:
+        _present(load_roster(store, rows, replace))
+
+
+@commands.command()
+def rotation(
+    name: Annotated[str | None, typer.Argument(help="Leave it out to list them all.")] = None,
+    clerkship: Clerkship = None,
+    start: Annotated[datetime | None, typer.Option(formats=ISO_DATE, help="First day.")] = None,
+    end: Annotated[datetime | None, typer.Option(formats=ISO_DATE, help="Last day.")] = None,
+    number: Annotated[str, typer.Option(help="What raters bubble for it.")] = "",
+    db: Db = DEFAULT_DB,
+) -> None:
+    """Set up or change a rotation and its clerkship, or list them."""
+    from scanform.cli.creating import announcing_new_store
+    from scanform.cli.output import print_rows
+    from scanform.office.rosters import set_up_rotation
+    from scanform.roster_rows import RotationPlan
+    from scanform.store.opening import open_store
+    from scanform.store.rotations import rotations
+
+    with announcing_new_store(db), open_store(db, create=name is not None) as store:
+        if name is not None:
+            days = (start and start.date(), end and end.date())
+            _present(set_up_rotation(store, RotationPlan(name, clerkship or "", *days, number)))
+        else:
+            print_rows(
+                ["rotation", "clerkship", "number", "start", "end"],
+                [
+                    (r.name or "(none)", r.clerkship, r.number, r.starts, r.ends)
+                    for r in rotations(store)
+                ],
+            )
+
+
+@commands.command("print")
+def print_forms(
+    output: Annotated[Path, typer.Option("--output", "-o", help="The PDF to write.")],
+    template: TemplateName = None,
+    rotation: Rotation = None,
+    paper: Annotated[str, typer.Option(help="letter or a4.")] = "letter",
+    copies: Annotated[
+        int, typer.Option(min=1, help="For each student with no expected rater.")
+    ] = 5,
+    missing: Annotated[
+        bool, typer.Option("--missing", help="Only the expected sheets that have not come back.")
+    ] = False,
+    db: Db = DEFAULT_DB,
+) -> None:
+    """Write a blank form, or a rotation's pre-filled forms, as a PDF."""
+    from scanform.cli.output import print_note, printable
+    from scanform.errors import UsageError
+    from scanform.office.prefilling import DEFAULT_FORM, prefill_forms
+    from scanform.store.opening import open_store
+    from templates.printing import print_sheets
+
+    if output.suffix.casefold() != ".pdf":
+        raise UsageError(f"{output}: forms are written as PDF; end the name in .pdf.")
+    if rotation is None:
+        output.write_bytes(print_sheets(template or DEFAULT_FORM, paper=paper))
+        print(printable(f"Wrote a blank form to {output}. Print it on both sides."))
+        return
+    with open_store(db) as store:
+        done = prefill_forms(store, rotation, template or DEFAULT_FORM, paper, copies, missing)
+    output.write_bytes(done.pdf)
+    for person in done.unprintable:
+        print_note(f"No font here has the name of {person.role} {person.id}; the ID stands alone.")
+    print(printable(f"Wrote {done.sheets} sheets to {output}. Print them on both sides."))
+
+
+def _present(loaded: "RosterLoaded") -> None:
+    from scanform.cli.output import printable
+
+    for sentence in loaded.sentences:
+        print(printable(sentence))

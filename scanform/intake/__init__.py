@@ -1,0 +1,1 @@
+"""From pages and table rows to counted sheets."""

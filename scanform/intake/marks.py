@@ -1,0 +1,54 @@
+"""A sheet's marks and boxes as they count, and the doubts about them."""
+
+from collections.abc import Iterator, Sequence
+
+from scanform.records import FINAL, Doubt, PageRecord
+from templates.form import (
+    CONFLICT_OF_INTEREST,
+    MIDPOINT,
+    TICKED,
+    TOO_LITTLE_CONTACT,
+    Form,
+    Item,
+    Role,
+)
+
+KEEP_OUT_OF_SCORE = (MIDPOINT, CONFLICT_OF_INTEREST, TOO_LITTLE_CONTACT)
+
+
+def purpose_of(page: PageRecord) -> str:
+    return next((box for box in KEEP_OUT_OF_SCORE if page.label(box) == TICKED), FINAL)
+
+
+def is_unmarked(page: PageRecord) -> bool:
+    return page.scanned and not (page.ink.values or page.ink.doubtful or page.corrections)
+
+
+def mark_doubts(page: PageRecord, form: Form) -> Iterator[Doubt]:
+    """An unclear box holds the sheet back, as it decides whether the sheet scores at all."""
+    open_fields = page.ink.doubtful.keys() - page.corrections.keys()
+    for box in form.boxes:
+        if box.name in open_fields and box.name in KEEP_OUT_OF_SCORE:
+            reason = f"The box “{box.text or box.name}” is unclear."
+            yield Doubt(page.id, "box", box.name, page.ink.values.get(box.name, ""), reason)
+    for item in form.items:
+        if item.name in open_fields:
+            several = page.ink.doubtful[item.name] == "multiple"
+            reason = f"{item.name} has several marks." if several else f"{item.name} is unclear."
+            yield Doubt(page.id, "mark", item.name, page.ink.values.get(item.name, ""), reason)
+
+
+def lowest_points(form: Form, marks: Sequence[str], role: Role) -> float | None:
+    """The lowest valid mark among the items in a role, on 0-100."""
+    points = (
+        _points(item, label)
+        for item, label in zip(form.items, marks, strict=True)
+        if item.role == role
+    )
+    return min((value for value in points if value is not None), default=None)
+
+
+def _points(item: Item, label: str) -> float | None:
+    scale = item.scale
+    value = scale.value_of(label)
+    return None if value is None else 100 * (value - scale.low) / (scale.high - scale.low)

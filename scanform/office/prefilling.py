@@ -1,0 +1,88 @@
+"""A rotation's forms with the names already on them."""
+
+import secrets
+from dataclasses import dataclass
+
+from scanform.errors import ScanformError
+from scanform.roster_rows import Person
+from scanform.store import progress, rotations
+from scanform.store.connection import Store
+from scanform.store.people import people
+from scanform.store.prints import Print, add_prints
+from scanform.store.templates import remember_template
+from templates.loading import load_template
+from templates.printing import Prefill, print_sheets
+from templates.typesetting import missing_characters
+
+# No vowels, so that a serial never spells a word. Twelve of these never repeat in practice.
+SERIAL_ALPHABET = "0123456789BCDFGHJKLMNPQRSTVWXZ"
+SERIAL_LENGTH = 12
+DEFAULT_FORM = "uams"
+USUAL_COPIES = 5
+MOST_SHEETS = 20_000
+
+
+@dataclass(frozen=True)
+class Printed:
+    """`unprintable` are the people whose names no font has: their sheets show their IDs."""
+
+    pdf: bytes
+    sheets: int
+    unprintable: tuple[Person, ...]
+
+
+def prefill_forms(
+    store: Store,
+    rotation: str,
+    template: str = DEFAULT_FORM,
+    paper: str = "letter",
+    copies: int = USUAL_COPIES,
+    only_missing: bool = False,
+) -> Printed:
+    """A sheet for each expected pair, by rater; then `copies` for each student with no pair."""
+    found = rotations.require_rotation(store, rotation)
+    students, raters = people(store, "student"), people(store, "rater")
+    pairs = _pairs(store, found, copies, only_missing)
+    named = {students[student] for student, _ in pairs} | {raters[r] for _, r in pairs if r}
+    unprintable = {person for person in named if missing_characters(person.name)}
+
+    def text(person: Person) -> str:
+        return person.id if person in unprintable else person.label
+
+    prints = [
+        Print(_serial(), s, r, found.id, text(students[s]), text(raters[r]) if r else "")
+        for s, r in pairs
+    ]
+    prints.sort(key=lambda p: (not p.rater, p.rater_text.casefold(), p.student_text.casefold()))
+    prefills = [Prefill(p.serial, p.student_text, p.rater_text, found.name) for p in prints]
+    pdf, as_printed = print_sheets(template, prefills, paper), load_template(template)
+    with store.transaction():
+        remember_template(store, as_printed)
+        add_prints(store, prints)
+    return Printed(pdf, len(prints), tuple(sorted(unprintable, key=lambda person: person.id)))
+
+
+def _pairs(
+    store: Store, rotation: rotations.Rotation, copies: int, only_missing: bool
+) -> list[tuple[str, str]]:
+    pairs = rotations.expected_pairs(store, rotation.id)
+    missing = progress.not_returned(store, rotation.id)
+    if only_missing:
+        pairs = [(each.student, each.rater) for each in missing if not each.waived_by]
+        if not pairs:
+            raise ScanformError(f"No expected sheet of {rotation.name!r} is missing.")
+        return pairs
+    paired = {student for student, _ in pairs}
+    unpaired = [s for s in rotations.enrolled_students(store, rotation.id) if s not in paired]
+    if len(pairs) + copies * len(unpaired) > MOST_SHEETS:
+        raise ScanformError(f"That is over {MOST_SHEETS:,} sheets; print fewer copies.")
+    pairs += [(student, "") for student in unpaired for _ in range(copies)]
+    if not pairs:
+        raise ScanformError(
+            f"Nobody is enrolled in {rotation.name!r}; load its students with `scanform roster`."
+        )
+    return pairs
+
+
+def _serial() -> str:
+    return "".join(secrets.choice(SERIAL_ALPHABET) for _ in range(SERIAL_LENGTH))

@@ -1,0 +1,169 @@
+"""What a person decides about a page. Each decision is logged, and can be undone."""
+
+import getpass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from scanform.errors import ScanformError
+from scanform.intake.settling import Settler
+from scanform.office.answers import checked_answer
+from scanform.records import APPROVAL, COMMENT, EXCLUDED, FRONT, KEPT, TEMPLATE, PageRecord
+from scanform.roster_rows import ROLES, Person
+from scanform.store import changes, pages, people, sheets
+from scanform.store.comments import Approval
+from scanform.store.connection import Store
+from scanform.store.templates import latest_template_keys, remember_template, stored_form
+
+YES = "yes"
+
+
+class StalePageError(ScanformError):
+    """The page changed since the person last saw it."""
+
+
+@dataclass(frozen=True)
+class Reviewer:
+    """Decisions in one person's name. Each returns the number of its change, for `undo`.
+
+    Pass `seen`, the page's version as it was shown, to be refused if it has changed since.
+    """
+
+    store: Store
+    operator: str = field(default_factory=getpass.getuser)
+    reason: str = ""
+    seen: int | None = None
+
+    def correct(self, page: int, values: Mapping[str, str], allow_new: bool = False) -> int:
+        """Sets marks, boxes, student, rater, rotation or station."""
+        with self.store.transaction():
+            record = self._page(page)
+            if not record.is_sheet or record.template is None:
+                raise ScanformError(f"Page {page} is not the front of a sheet.")
+            return self._set(record, record.template, values, allow_new, {})
+
+    def type_in(
+        self, page: int, form: str, values: Mapping[str, str], allow_new: bool = False
+    ) -> int:
+        """Makes a rejected page a sheet of a built-in or known form, with these IDs and marks."""
+        with self.store.transaction():
+            record = self._page(page)
+            if record.kind != "rejected" or record.is_sheet:
+                raise ScanformError(f"Page {page} was not rejected; correct it instead.")
+            key = latest_template_keys(self.store).get(form) or self._adopt(form)
+            return self._set(record, key, values, allow_new, {TEMPLATE: key})
+
+    def exclude(self, page: int) -> int:
+        """Keeps a sheet out of every result. A rejected page's image is erased for good."""
+        with self.store.transaction():
+            record = self._page(page)
+            if record.kind == "rejected" and not record.is_sheet:
+                for copy in (record, *pages.twins_of(self.store, record)):
+                    if copy.kind == "rejected" and not copy.is_sheet:
+                        pages.delete_image(self.store, copy.id)
+            return self._commit({page: {EXCLUDED: YES}})
+
+    def keep(self, page: int) -> int:
+        """Counts a conflicting or duplicate sheet as a further evaluation."""
+        with self.store.transaction():
+            if self._page(page).fate != "duplicate":
+                self._rival(page)
+            return self._commit({page: {KEPT: YES}})
+
+    def replace(self, page: int) -> int:
+        """Lets a conflicting sheet take the place of the earlier one."""
+        with self.store.transaction():
+            self._page(page)
+            return self._commit({self._rival(page): {EXCLUDED: YES}, page: {}})
+
+    def pair(self, back: int, front: int) -> int:
+        with self.store.transaction():
+            if self._page(back).kind != "back":
+                raise ScanformError(f"Page {back} is not the back of a sheet.")
+            if not pages.load_page(self.store, front).is_sheet:
+                raise ScanformError(f"Page {front} is not the front of a sheet.")
+            # An approval was for one student's report, not for another's.
+            return self._commit({back: {FRONT: str(front), APPROVAL: ""}})
+
+    def transcribe(self, page: int, text: str, approval: Approval = "") -> int:
+        """Keeps a comment's text, and whether the student's report shows it or the handwriting."""
+        with self.store.transaction():
+            record = self._page(page)
+            if not (record.is_sheet or record.kind == "back"):
+                raise ScanformError(f"Page {page} is not part of a sheet.")
+            if approval == "typed" and not text.strip():
+                raise ScanformError("There is no typed comment to approve; type it first.")
+            if approval == "handwriting" and not (
+                "comments" in record.ink.written and pages.image_of(self.store, page)
+            ):
+                raise ScanformError(f"Page {page} has no handwritten comment to approve.")
+            return self._commit({page: {COMMENT: text.strip(), APPROVAL: approval}})
+
+    def undo(self, change: int) -> int:
+        with self.store.transaction():
+            found = changes.find_change(self.store, change)
+            if found is None or found.undoes is not None:
+                raise ScanformError(f"There is no change {change} that could be undone.")
+            if found.undone_by is not None:
+                raise StalePageError(f"Change {change} was undone already.")
+            if changes.is_overtaken(self.store, change):
+                raise StalePageError(f"A later change overrides change {change}; undo that first.")
+            return self._commit({page: {} for page, _, _ in found.corrections}, undoes=change)
+
+    def _page(self, page: int) -> PageRecord:
+        record = pages.load_page(self.store, page)
+        if self.seen is not None and self.seen != record.version:
+            raise StalePageError(f"Page {page} changed after you opened it; look at it again.")
+        if record.kind == "erased":
+            raise ScanformError(f"Page {page} was erased on request.")
+        return record
+
+    def _rival(self, page: int) -> int:
+        for doubt in pages.doubts_on(self.store, page):
+            if doubt.other is not None:
+                return doubt.other
+        raise ScanformError(f"Page {page} is not in conflict with another sheet.")
+
+    def _adopt(self, name: str) -> str:
+        from templates.loading import load_template
+
+        template = load_template(name)
+        remember_template(self.store, template)
+        return template.key
+
+    def _set(
+        self,
+        page: PageRecord,
+        template: str,
+        values: Mapping[str, str],
+        allow_new: bool,
+        also: dict[str, str],
+    ) -> int:
+        form = stored_form(self.store, template).form
+        checked = {
+            name: checked_answer(self.store, form, name, value, allow_new)
+            for name, value in values.items()
+        }
+        if not checked:
+            raise ScanformError("There is nothing to set; give at least one field and its value.")
+        change = self._commit({page.id: checked | also})
+        if allow_new:
+            self._list_new_people(checked)
+        return change
+
+    def _list_new_people(self, values: Mapping[str, str]) -> None:
+        """So that the same newcomer is not asked about on every sheet."""
+        for role in ROLES:
+            id = values.get(role)
+            if id and people.has_roster(self.store, role):
+                if not people.is_erased(self.store, role, id):
+                    people.put_on_roster(self.store, [Person(id, role)])
+                Settler(self.store).settle(sheets.pages_a_roster_may_change(self.store))
+
+    def _commit(self, corrections: dict[int, dict[str, str]], undoes: int | None = None) -> int:
+        if not self.operator.strip():
+            raise ScanformError("Every change is logged under a name; give yours.")
+        change = changes.add_change(self.store, self.operator, self.reason, corrections, undoes)
+        for page in corrections:
+            pages.bump_version(self.store, page)
+        Settler(self.store).settle(corrections)
+        return change

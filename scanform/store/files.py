@@ -1,0 +1,99 @@
+"""Source files: known by content, with every place where they were seen."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from scanform.records import Fate
+from scanform.store.connection import Store, now
+
+
+@dataclass(frozen=True)
+class FileRecord:
+    id: int
+    tried: frozenset[str]
+    has_form: bool
+
+
+def find_file(store: Store, digest: str) -> FileRecord | None:
+    row = store.one("SELECT id, tried, has_form FROM files WHERE digest = ?", (digest,))
+    return None if row is None else FileRecord(row[0], frozenset(row[1].split()), bool(row[2]))
+
+
+def add_file(store: Store, digest: str) -> int:
+    sql = "INSERT INTO files (digest, taken_at) VALUES (?, ?) RETURNING id"
+    return int(store.value(sql, (digest, now())))
+
+
+def describe_file(
+    store: Store, file: int, tried: frozenset[str], lacks_backs: bool, has_form: bool
+) -> None:
+    store.run(
+        "UPDATE files SET tried = ?, lacks_backs = ?, has_form = ? WHERE id = ?",
+        (" ".join(sorted(tried)), lacks_backs, has_form, file),
+    )
+
+
+def set_rotations(store: Store, file: int, batch: int | None, folder: int | None) -> None:
+    sql = "UPDATE files SET batch_rotation = ?, folder_rotation = ? WHERE id = ?"
+    store.run(sql, (batch, folder, file))
+
+
+def note_place(store: Store, file: int, path: Path) -> None:
+    with store.transaction():
+        store.run("INSERT OR IGNORE INTO places (file, path) VALUES (?, ?)", (file, _text(path)))
+        store.run("DELETE FROM refusals WHERE path = ?", (_text(path),))
+
+
+def note_move(store: Store, file: int, source: Path, target: Path) -> None:
+    with store.transaction():
+        store.run("DELETE FROM places WHERE file = ? AND path = ?", (file, _text(source)))
+        note_place(store, file, target)
+
+
+def place_of(store: Store, file: int) -> str:
+    """Where the file was last seen."""
+    sql = "SELECT path FROM places WHERE file = ? ORDER BY id DESC LIMIT 1"
+    return str(store.value(sql, (file,)) or "")
+
+
+def note_refusal(store: Store, path: Path, reason: str) -> None:
+    with store.transaction():
+        store.run(
+            """INSERT INTO refusals VALUES (?, ?)
+               ON CONFLICT DO UPDATE SET reason = excluded.reason
+               WHERE reason != excluded.reason""",
+            (_text(path), _storable(reason)),
+        )
+
+
+def refusals(store: Store) -> dict[str, str]:
+    """The files that gave no page and were not taken since, with the reason."""
+    return store.mapping("SELECT path, reason FROM refusals")
+
+
+def files_without_form(store: Store) -> list[str]:
+    return [place_of(store, id) for id in store.column("SELECT id FROM files WHERE NOT has_form")]
+
+
+def files_without_backs(store: Store) -> list[str]:
+    return [place_of(store, id) for id in store.column("SELECT id FROM files WHERE lacks_backs")]
+
+
+def fates_in_file(store: Store, file: int) -> Counter[Fate]:
+    return Counter(store.column("SELECT fate FROM pages WHERE file = ?", (file,)))
+
+
+def rejections_in_file(store: Store, file: int) -> dict[int, str]:
+    """The reason for each rejected page, by its number in the file."""
+    sql = "SELECT number, reason FROM pages WHERE file = ? AND fate = 'rejected'"
+    return store.mapping(sql, (file,))
+
+
+def _text(path: Path) -> str:
+    return _storable(str(path.absolute()))
+
+
+def _storable(text: str) -> str:
+    """A share can hold names that are not Unicode, and SQLite cannot."""
+    return text.encode(errors="backslashreplace").decode()

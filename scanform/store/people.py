@@ -1,0 +1,82 @@
+"""Students and raters: those on the roster, those seen on sheets, and those erased."""
+
+import hmac
+from collections.abc import Iterable
+
+from scanform.ids import canonical_id
+from scanform.roster_rows import Person, Role
+from scanform.store.connection import Store
+
+
+def people(store: Store, role: Role, on_roster: bool = False) -> dict[str, Person]:
+    """Everyone in a role, by canonical ID."""
+    rows = store.all(
+        "SELECT key, id, role, name, type, site FROM people WHERE role = ? AND on_roster >= ?",
+        (role, on_roster),
+    )
+    return {key: Person(*person) for key, *person in rows}
+
+
+def find_person(store: Store, role: Role, id: str) -> Person | None:
+    row = store.one(
+        "SELECT id, role, name, type, site FROM people WHERE role = ? AND key = ?",
+        (role, canonical_id(id)),
+    )
+    return None if row is None else Person(*row)
+
+
+def has_roster(store: Store, role: Role) -> bool:
+    sql = "SELECT 1 FROM people INDEXED BY people_on_roster WHERE role = ? AND on_roster LIMIT 1"
+    return bool(store.value(sql, (role,)))
+
+
+def is_on_roster(store: Store, role: Role, id: str) -> bool:
+    sql = "SELECT on_roster FROM people WHERE role = ? AND key = ?"
+    return bool(store.value(sql, (role, canonical_id(id))))
+
+
+def note_people(store: Store, seen: Iterable[Person]) -> None:
+    """Remembers how IDs on sheets are spelled. What is already known stays."""
+    store.run_many(
+        """INSERT INTO people (role, key, id, type, site) VALUES (?, ?, ?, ?, ?)
+           ON CONFLICT DO UPDATE SET type = iif(type = '', excluded.type, type),
+                                     site = iif(site = '', excluded.site, site)
+           WHERE (type = '' AND excluded.type != '') OR (site = '' AND excluded.site != '')""",
+        ((p.role, canonical_id(p.id), p.id, p.type, p.site) for p in seen),
+    )
+
+
+def put_on_roster(store: Store, listed: Iterable[Person]) -> None:
+    """Adds or updates people. What a row leaves empty stays, and so do an ID's leading zeros."""
+    store.run_many(
+        """INSERT INTO people VALUES (?, ?, ?, ?, ?, ?, 1)
+           ON CONFLICT DO UPDATE SET
+               id = iif(on_roster AND length(id) > length(excluded.id), id, excluded.id),
+               name = coalesce(nullif(excluded.name, ''), name),
+               type = coalesce(nullif(excluded.type, ''), type),
+               site = coalesce(nullif(excluded.site, ''), site),
+               on_roster = 1""",
+        ((p.role, canonical_id(p.id), p.id, p.name, p.type, p.site) for p in listed),
+    )
+
+
+def clear_roster(store: Store, role: Role) -> None:
+    """Takes everyone off the roster but those with a counted sheet, who belong to the record."""
+    store.run(
+        f"""UPDATE people SET on_roster = 0 WHERE role = ? AND on_roster
+            AND NOT EXISTS (SELECT 1 FROM sheets WHERE {role} = key AND counted)""",
+        (role,),
+    )
+
+
+def is_erased(store: Store, role: Role, id: str) -> bool:
+    return bool(store.value("SELECT 1 FROM erased WHERE digest = ?", (_digest(store, role, id),)))
+
+
+def mark_erased(store: Store, role: Role, id: str) -> None:
+    store.run("INSERT OR IGNORE INTO erased VALUES (?)", (_digest(store, role, id),))
+
+
+def _digest(store: Store, role: Role, id: str) -> bytes:
+    salt = store.value("SELECT salt FROM store")
+    return hmac.digest(salt, f"{role} {canonical_id(id)}".encode(), "sha256")

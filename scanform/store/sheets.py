@@ -1,0 +1,125 @@
+"""Each front as it stands, and which other pages depend on it."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import fields
+from functools import cache
+
+from scanform.records import PageRecord, Sheet
+from scanform.store.connection import Row, Store
+from scanform.store.templates import stored_form
+
+# ASCII's unit separator, which no label holds.
+MARK_SEPARATOR = "\x1f"
+_NAMES = [field.name for field in fields(Sheet)]
+
+
+def _sheet(row: Row) -> Sheet:
+    stored = dict(row)
+    stored["marks"] = tuple(row["marks"].split(MARK_SEPARATOR))
+    return Sheet(**stored)
+
+
+def find_sheet(store: Store, page: int) -> Sheet | None:
+    row = store.one("SELECT * FROM sheets WHERE page = ?", (page,))
+    return None if row is None else _sheet(row)
+
+
+def put_sheets(store: Store, sheets: Iterable[Sheet]) -> None:
+    store.run_many(
+        f"INSERT OR REPLACE INTO sheets VALUES ({', '.join(f':{name}' for name in _NAMES)})",
+        (vars(sheet) | {"marks": MARK_SEPARATOR.join(sheet.marks)} for sheet in sheets),
+    )
+
+
+def delete_sheet(store: Store, page: int) -> None:
+    store.run("DELETE FROM sheets WHERE page = ?", (page,))
+
+
+def related_sheets(store: Store, sheet: Sheet, serial: str | None) -> list[Sheet]:
+    """The other sheets that name the same people or bear the same serial, oldest first."""
+    rows = store.all(
+        """SELECT * FROM sheets WHERE page != :page AND page IN (
+               SELECT page FROM sheets INDEXED BY sheets_by_student
+               WHERE (student, rater, rotation, station, form)
+                   = (:student, :rater, :rotation, :station, :form)
+               UNION ALL SELECT page FROM sheets WHERE paper = :paper
+               UNION ALL SELECT id FROM pages WHERE serial = :serial)
+           ORDER BY page""",
+        vars(sheet) | {"serial": serial},
+    )
+    return [_sheet(row) for row in rows]
+
+
+def marks_by_identity(
+    store: Store, form: int, rotations: Iterable[int]
+) -> dict[tuple[str, str, int, str], list[dict[str, str]]]:
+    """The marks of every final sheet, whatever its fate, by student, rater, rotation and station.
+
+    A table's rows are given as they were imported too, so that a correction does not disguise one.
+    """
+    items = cache(lambda key: [item.name for item in stored_form(store, key).form.items])
+    found = defaultdict(list)
+    for rotation in rotations:
+        for *identity, template, marks, ink in store.all(
+            """SELECT student, rater, rotation, station, template, marks,
+                      iif(scanned OR NOT EXISTS (SELECT 1 FROM corrections WHERE page = pages.id),
+                          NULL, (SELECT ink FROM readings WHERE page = pages.id))
+               FROM sheets JOIN pages ON id = page
+               WHERE rotation = ? AND form = ? AND purpose = 'final'""",
+            (rotation, form),
+        ):
+            labels = zip(items(template), marks.split(MARK_SEPARATOR), strict=True)
+            found[tuple(identity)].append({name: label for name, label in labels if label})
+            found[tuple(identity)] += [json.loads(ink)["values"]] if ink else []
+    return dict(found)
+
+
+def dependants_of(store: Store, page: PageRecord) -> list[int]:
+    """The pages whose fate may follow from this one's, apart from `related_sheets`."""
+    return store.column(
+        """SELECT id FROM pages WHERE front = :id
+           UNION SELECT id FROM pages WHERE neighbour = :id
+           UNION SELECT id FROM pages WHERE serial = :serial AND kind = 'back'
+           UNION SELECT id FROM pages WHERE picture = :picture AND id > :id AND kind != 'back'
+           UNION SELECT id FROM pages WHERE picture = :picture AND kind = 'back' AND front IS NULL
+           UNION SELECT page FROM sheets WHERE duplicate_of = :id
+           UNION SELECT page FROM doubts WHERE other = :id""",
+        vars(page),
+    )
+
+
+def pages_a_roster_may_change(store: Store) -> list[int]:
+    """Sheets that wait on an ID, or whose people or enrolment the roster does not bear out."""
+    return store.column(
+        """SELECT page FROM sheets JOIN pages ON pages.id = page
+           WHERE scanned AND (
+               student IS NULL OR rater IS NULL OR rotation IS NULL
+               OR (EXISTS (SELECT 1 FROM people WHERE role = 'student' AND on_roster)
+                   AND student NOT IN (SELECT key FROM people WHERE role = 'student' AND on_roster))
+               OR (EXISTS (SELECT 1 FROM people WHERE role = 'rater' AND on_roster)
+                   AND rater NOT IN (SELECT key FROM people WHERE role = 'rater' AND on_roster))
+               OR (NOT EXISTS (SELECT 1 FROM enrolment AS e
+                               WHERE e.student = sheets.student AND e.rotation = sheets.rotation)
+                   AND (student IN (SELECT student FROM enrolment)
+                        OR rotation IN (SELECT rotation FROM enrolment))))"""
+    )
+
+
+def scanned_sheets_of_form(store: Store, form: int) -> list[int]:
+    sql = "SELECT page FROM sheets JOIN pages ON id = page WHERE form = ? AND scanned"
+    return store.column(sql, (form,))
+
+
+def count_id_length(store: Store, form: int, role: str, digits: int) -> None:
+    store.run(
+        "INSERT INTO id_lengths VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET sheets = sheets + 1",
+        (form, role, digits),
+    )
+
+
+def id_lengths(store: Store, form: int, role: str) -> dict[int, int]:
+    """How many sheets had a number of each length in this grid."""
+    sql = "SELECT digits, sheets FROM id_lengths WHERE form = ? AND role = ?"
+    return store.mapping(sql, (form, role))
