@@ -104,7 +104,7 @@ class Pdf:
         layout = image.get_metadata()
         if layout.colorspace not in _PLAIN_COLOURS or b"CMYK" in dictionary:
             return None
-        return page_from_jpeg(data if len(image.get_filters()) == 1 else _jpeg_in(image), pose)
+        return page_from_jpeg(data if len(image.get_filters()) == 1 else _unpacked(image), pose)
 
     def _names_a_picture(self, index: int) -> bool:
         """PDFium leaves out a picture that it cannot find, but the page's resources still tell."""
@@ -158,7 +158,7 @@ def _check_ending(file: BinaryIO, size: int) -> None:
     """PDFium would repair a PDF that is cut short, and show fewer pages without a word."""
     file.seek(max(0, size - TAIL_BYTES))
     _, marker, rest = file.read().rpartition(b"%%EOF")
-    if not marker or re.search(rb"^\s*\d|\bobj\b|xref", rest):
+    if not marker or re.search(rb"^\s*(\d|%PDF)|\bobj\b|xref", rest):
         raise cut_short()
 
 
@@ -203,14 +203,15 @@ def _stored_bytes(image: pdfium.PdfImage) -> bytes:
     return bytes(image.get_data())
 
 
-def _jpeg_in(image: pdfium.PdfImage) -> bytes:
+def _unpacked(image: pdfium.PdfImage) -> bytes:
+    """The data with all packing undone but a picture format's own."""
     return bytes(image.get_data(decode_simple=True))
 
 
 def _check_picture(image: pdfium.PdfImage) -> None:
     """PDFium draws what it cannot decode as white paper."""
     if image.get_filters(skip_simple=True) == ["DCTDecode"]:
-        page_from_jpeg(_jpeg_in(image), Pose())
+        page_from_jpeg(_unpacked(image), Pose())
     else:
         _checked_pixels(image)
 
@@ -219,6 +220,9 @@ def _checked_pixels(image: pdfium.PdfImage) -> Grey:
     data, filters = _stored_bytes(image), image.get_filters()
     if filters[:1] == ["FlateDecode"]:
         _check_deflated(data)
+    elif not image.get_filters(skip_simple=True):
+        if len(_unpacked(image)) * 8 < math.prod(image.get_px_size()):
+            raise damaged_picture()
     grey = _grey(image.get_bitmap())
     if "CCITTFaxDecode" in filters or "JBIG2Decode" in filters:
         # These decoders stop at an error without telling. A fax spends a bit or more on each row.
