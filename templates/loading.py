@@ -22,12 +22,20 @@ def load_form(name_or_folder: str | Path) -> Form:
 
 def load_template(name_or_folder: str | Path) -> "Template":
     """The form with its reference images and the place of every bubble."""
+    from templates.drawn.rendering import drawn_sides
+    from templates.drawn.sheet import lay_out
     from templates.elsewhere import pictured_sides
     from templates.layout import Template
 
     source = read_source(name_or_folder)
     with blaming(source.path):
-        images = source.images()
-        sides = pictured_sides(source.spec, images)
-        paper: object = source.spec.sides, images
-    return Template(digest(source.form, paper).hex()[:16], source.form, sides)
+        if source.spec.sides:
+            images = source.images()
+            sides = pictured_sides(source.spec, images)
+            key = digest(source.form, source.spec.sides, images)
+        else:
+            pages = lay_out(source.spec)
+            sides = drawn_sides(pages)
+            # Not from the pixels, which differ a little between versions of Typst.
+            key = digest(source.form, [page.identity for page in pages])
+    return Template(key.hex()[:16], source.form, sides)

@@ -1,0 +1,1 @@
+"""Forms that are laid out and drawn here, from items and scales alone."""
