@@ -1,0 +1,1 @@
+"""Reliability, generalizability and validity of a table of scores."""

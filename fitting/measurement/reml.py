@@ -1,0 +1,204 @@
+"""Variance components by REML, with average-information steps, for any number of effects.
+
+The effects that lie within one chosen effect (all that involve the item, say) make a
+block-diagonal part of the mixed-model equations. It is inverted block by block, which leaves one
+dense system for the other effects and the mean.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import linalg, sparse
+from scipy.optimize import nnls
+
+from fitting.arrays import Codes, Floats
+from fitting.measurement.design import Design, Effect
+
+# Multiplications in one step, at the speed of dense algebra: about half a second.
+_MOST_WORK = 1.5e10
+# What a multiplication costs in a sparse product and in a small inverse, and what one score costs
+# for each effect, in the same unit.
+_SPARSE_COST, _BLOCK_COST, _ROW_COST = 100, 10, 6000
+
+# The least variance, as a share of the total: it stands for zero, where the gradient is 0 / 0.
+_FLOOR = 1e-8
+# A step that promises less log-likelihood than this moves no estimate by 0.001 standard errors.
+_CONVERGED = 1e-7
+_MOST_STEPS, _MOST_HALVINGS = 60, 12
+
+
+@dataclass(frozen=True)
+class _Plan:
+    work: float
+    block: Effect
+    dense: bool
+
+
+@dataclass(frozen=True, eq=False)
+class _Point:
+    variances: Floats
+    likelihood: float
+    gradient: Floats
+    information: Floats
+
+
+def reml(design: Design, scores: Floats, start: Floats) -> Floats | None:
+    """A variance for each effect, or None if the table is too large or has no clear optimum."""
+    plan = min((_plan(design, block) for block in design.effects[:-1]), key=lambda p: p.work)
+    if plan.work > _MOST_WORK:
+        return None
+    total = float(scores.var())
+    equations = _Equations(design, plan, (scores - scores.mean()) / np.sqrt(total))
+    point = equations.at(np.maximum(start / total, 0.01))
+    for _ in range(_MOST_STEPS):
+        step = _bounded_step(point)
+        if step @ point.gradient < _CONVERGED:
+            found = point.variances + step
+            return np.where(found > 2 * _FLOOR, found * total, 0.0)
+        trials = (equations.at(point.variances + step / 2**n) for n in range(_MOST_HALVINGS))
+        better = next((trial for trial in trials if trial.likelihood > point.likelihood), None)
+        if better is None:
+            return None
+        point = better
+    return None
+
+
+def _bounded_step(point: _Point) -> Floats:
+    """The Newton step that keeps every variance at or above the floor."""
+    scale = np.sqrt(np.diag(point.information)) + _FLOOR
+    root = linalg.cholesky(point.information / np.outer(scale, scale) + _FLOOR * np.eye(len(scale)))
+    room = point.variances - _FLOOR
+    target = root @ (room * scale) + linalg.solve_triangular(
+        root.T, point.gradient / scale, lower=True
+    )
+    return np.asarray(nnls(root, target)[0] / scale - room)
+
+
+def _plan(design: Design, block: Effect) -> _Plan:
+    blocks = design.cells(block)
+    effects = design.effects[:-1]
+    others = [effect for effect in effects if not block <= effect]
+    width = sum(
+        int(np.bincount(design.cells(effect).label_of(blocks)).max())
+        for effect in effects
+        if block <= effect
+    )
+    border = 1 + sum(len(design.cells(effect)) for effect in others)
+    touched = 1 + sum(len(design.cells(block | effect)) for effect in others) / len(blocks)
+    dense = border * (border + width)
+    scattered = _SPARSE_COST * touched * (touched + width)
+    work = len(blocks) * width * (_BLOCK_COST * width**2 + 3 * min(dense, scattered))
+    work += border**3 + _ROW_COST * design.rows * len(effects)
+    return _Plan(work, block, dense <= scattered)
+
+
+class _Equations:
+    """The mixed-model equations: first the blocks, padded to one width, then the border."""
+
+    def __init__(self, design: Design, plan: _Plan, scores: Floats) -> None:
+        self.scores = scores
+        self.cells = [design.cells(effect) for effect in design.effects[:-1]]
+        columns, self.owner, count, width = _layout(design, plan.block)
+        self.inner = count * width
+        starts = np.arange(0, columns.size + 1, columns.shape[1])
+        self.levels = sparse.csr_array(
+            (np.ones(columns.size), columns.ravel(), starts), shape=(len(scores), len(self.owner))
+        )
+        counts = (self.levels.T @ self.levels).tocsr()
+        within = counts[: self.inner, : self.inner].tocoo()
+        self.blocks = np.zeros((count, width, width))
+        self.blocks[within.row // width, within.row % width, within.col % width] = within.data
+        links = counts[: self.inner, self.inner :]
+        self.links: Any = links.toarray() if plan.dense else links
+        self.border = counts[self.inner :, self.inner :].toarray()
+
+    def at(self, variances: Floats) -> _Point:
+        error = variances[-1]
+        scale = np.sqrt(variances / error)[self.owner]
+        factor = _Factor(self, scale)
+
+        def project(values: Floats) -> Floats:
+            effects = scale[:, None] * factor.solve(scale[:, None] * (self.levels.T @ values))
+            return np.asarray((values - self.levels @ effects) / error)
+
+        projected = project(self.scores[:, None])[:, 0]
+        working = np.column_stack(
+            [*(np.bincount(c.codes, projected)[c.codes] for c in self.cells), projected]
+        )
+        used = np.bincount(self.owner, 1 - factor.diagonal)[:-1]
+        df = len(self.scores) - 1
+        traces = np.append(used, df - used.sum()) / variances
+        return _Point(
+            variances,
+            -float(df * np.log(error) + factor.log_determinant + self.scores @ projected) / 2,
+            (projected @ working - traces) / 2,
+            working.T @ project(working) / 2,
+        )
+
+
+def _layout(design: Design, block: Effect) -> tuple[Codes, Codes, int, int]:
+    """Each score's columns, each column's effect, and the number and width of the blocks."""
+    blocks, effects = design.cells(block), design.effects[:-1]
+    inner: list[int] = []
+    places = []
+    for number, effect in enumerate(effects):
+        if block <= effect:
+            cells = design.cells(effect)
+            home = pd.Series(cells.label_of(blocks))
+            rank = home.groupby(home).cumcount().to_numpy()
+            places.append(len(inner) + rank[cells.codes])
+            inner += [number] * (rank.max() + 1)
+    columns = [blocks.codes * len(inner) + place for place in places]
+    owner = inner * len(blocks)
+    # The mean comes last, under the residual's number: its scale is then one.
+    for number, effect in enumerate([*effects, Effect()]):
+        if not block <= effect:
+            columns.append(len(owner) + design.cells(effect).codes)
+            owner += [number] * len(design.cells(effect))
+    return np.column_stack(columns), np.array(owner), len(blocks), len(inner)
+
+
+class _Factor:
+    """The equations solved at one set of variances, through the Schur complement."""
+
+    def __init__(self, equations: _Equations, scale: Floats) -> None:
+        self.inner = equations.inner
+        width = equations.blocks.shape[1]
+        inside, outside = scale[: self.inner], scale[self.inner :]
+        blocks = equations.blocks * np.outer(inside[:width], inside[:width]) + np.eye(width)
+        self.inverses = np.linalg.inv(blocks)
+        links = equations.links * inside[:, None] * outside
+        self.carried = self._through_blocks(links)
+
+        schur = equations.border * np.outer(outside, outside) - links.T @ self.carried
+        random = np.arange(len(outside) - 1)
+        schur[random, random] += 1
+        root = linalg.cholesky(schur, lower=True, check_finite=False)
+        self.log_determinant = np.linalg.slogdet(blocks)[1].sum() + 2 * np.log(np.diag(root)).sum()
+        lower = linalg.lapack.dpotri(root, lower=True)[0]
+        self.inverse = lower + np.tril(lower, -1).T
+
+        # Only each effect's sum is needed, so each sum is spread evenly over the effect's columns.
+        owner = equations.owner[: self.inner]
+        inner = np.einsum("bii->bi", self.inverses).ravel().copy()
+        for number in np.unique(owner[:width]):
+            rows = np.flatnonzero(owner == number)
+            part = self.carried[rows]
+            inner[rows] += ((part.T @ part) * self.inverse).sum() / len(rows)
+        self.diagonal = np.concatenate([inner, np.diag(self.inverse)])
+
+    def solve(self, right: Floats) -> Floats:
+        inside, outside = right[: self.inner], right[self.inner :]
+        border = self.inverse @ (outside - self.carried.T @ inside)
+        return np.vstack([self._through_blocks(inside) - self.carried @ border, border])
+
+    def _through_blocks(self, right: Any) -> Any:
+        count, width, _ = self.inverses.shape
+        if isinstance(right, np.ndarray):
+            return (self.inverses @ right.reshape(count, width, -1)).reshape(right.shape)
+        diagonal = sparse.bsr_array((self.inverses, np.arange(count), np.arange(count + 1)))
+        compact = diagonal.tocsr()
+        compact.eliminate_zeros()
+        return compact @ right.tocsr()

@@ -1,0 +1,1 @@
+"""Choosing the table for an analysis, and putting its result into words and charts."""
