@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from scanform.ids import rotation_key
-from scanform.tables.cells import number_in
-from templates.form import Form, Scale
+from templates.form import Form
 
 UNSURE = "?"
 SEVERAL = "|"
@@ -47,7 +46,7 @@ class Ratings:
         """One item's marks in its own units, scored or not; NaN where there is no valid mark."""
         scale = {each.name: each.scale for each in self.form.items}[item]
         codes, labels = self.labels[item].factorize(use_na_sentinel=False)
-        values = np.array([_mark(scale, str(label)) for label in labels], dtype=float)
+        values = np.array([scale.value_of(str(label)) for label in labels], dtype=float)
         return pd.Series(values[codes], index=self.labels.index, name=item)
 
     @cached_property
@@ -101,9 +100,3 @@ class Means:
 
     mean: pd.DataFrame
     raters: pd.DataFrame
-
-
-def _mark(scale: Scale, label: str) -> float | None:
-    if not scale.options:
-        return number_in(label)
-    return next((option.value for option in scale.options if option.label == label), None)

@@ -165,13 +165,21 @@ def _may_be_mark(scale: Scale, text: str) -> bool:
     return True
 
 
+def require_own_columns(form: Form) -> None:
+    """Refuses a form whose items cannot each have a column to themselves."""
+    taken = set(SHEET_COLUMNS)
+    for item in form.items:
+        if column_key(item.name) in taken:
+            raise ScanformError(
+                f"The form {form.name!r} has an item named {item.name!r}, and in a ratings "
+                "table that heading means something else; rename the item."
+            )
+        taken.add(column_key(item.name))
+
+
 def _labels(table: Table, form: Form) -> pd.DataFrame:
+    require_own_columns(form)
     keys = {column_key(item.name) for item in form.items}
-    if clash := keys.intersection(SHEET_COLUMNS):
-        raise ScanformError(
-            f"The form {form.name!r} has an item named {clash.pop()!r}, which in a ratings "
-            "table means something else; rename the item."
-        )
     for heading in _item_headings(table):
         if column_key(heading) not in keys and not _is_blank(table, heading):
             cause = f"the form {form.name!r} has no such item; rename the column, or delete it"

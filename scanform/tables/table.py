@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from scanform.errors import ScanformError
-from scanform.ids import canonical_id, rotation_key
+from scanform.ids import canonical_id
 from scanform.tables.cells import (
     CellError,
     ambiguous_number,
@@ -66,7 +66,7 @@ class Table:
         meanings = []
         for code, text in enumerate(texts.tolist()):
             try:
-                meanings.append(meaning(text))
+                meanings.append(meaning(str(text)))
             except CellError as error:
                 row = cells.index[int(np.argmax(codes == code))]
                 raise self.refusal(row, str(error), column) from None
@@ -80,17 +80,20 @@ class Table:
 
     def ids(self, column: str) -> "pd.Series[str]":
         """IDs as text. All spellings of one (`0042`, `42`, `42.0`) become the fullest of them."""
-        return _one_spelling(self.convert(column, required_identifier), canonical_id)
+        return _one_spelling(self.convert(column, required_identifier))
 
     def names(self, column: str, *, required: bool = False) -> "pd.Series[str]":
-        """Names of rotations, sites and the like: as `ids`, but blind to letter case.
+        """Names of rotations, sites and the like, read as `ids` are.
 
         Unless they are required, they are empty where the value or the whole column is missing.
         """
-        if not required and not self.has(column):
-            return self.text(column)
-        names = self.convert(column, required_identifier if required else identifier)
-        return _one_spelling(names, rotation_key)
+        if required:
+            return self.ids(column)
+        return (
+            _one_spelling(self.convert(column, identifier))
+            if self.has(column)
+            else self.text(column)
+        )
 
     def numbers(self, column: str) -> "pd.Series[float]":
         """Numbers, NaN where the value is missing."""
@@ -114,8 +117,8 @@ def categorical(codes: np.ndarray, values: list[Any]) -> pd.Categorical:
     return pd.Categorical.from_codes(merged[codes], pd.Index(distinct))
 
 
-def _one_spelling(names: "pd.Series[Any]", key: Callable[[str], str]) -> "pd.Series[str]":
-    keys = {spelling: key(spelling) for spelling in names.cat.categories.tolist()}
+def _one_spelling(names: "pd.Series[Any]") -> "pd.Series[str]":
+    keys = {spelling: canonical_id(spelling) for spelling in names.cat.categories.tolist()}
     fullest: dict[str, str] = {}
     for spelling in sorted(keys, key=len, reverse=True):
         fullest.setdefault(keys[spelling], spelling)
