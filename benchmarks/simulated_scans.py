@@ -11,15 +11,14 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import numpy as np
-
 import simulation
 from benchmarks.measuring import show_table
 from scanner.batch import ReaderPool
 from scanner.results import FormPage, RefusedFile, ScannedPage
 from simulation.paper import template_named
-from simulation.scans import MARK_CONDITIONS, PAGE_CONDITIONS, random_sheet, save, scan
+from simulation.scans import MARK_CONDITIONS, PAGE_CONDITIONS, Sheet, random_sheet, save, scan
 from simulation.truth import Truth
+from templates.form import NO_COMMENTS, TICKED
 
 # Pages a condition. The full size gives over 100,000 fields.
 QUICK, FULL = 6, 32
@@ -32,16 +31,21 @@ MIXTURES = (
     "photocopy + shrunk + feeder slip + 200 dpi",
     "folded corner + punched holes + quarter turn",
 )
-CONDITIONS = tuple(c for c in (*MARK_CONDITIONS, *PAGE_CONDITIONS, *MIXTURES) if c != "mirrored")
+# A reader that judges each mark against the sheet's others has little to go by on these.
+ODD_SHEETS = ("one answer throughout", "two marks only", "back")
+CONDITIONS = tuple(
+    c for c in (*MARK_CONDITIONS, *ODD_SHEETS, *PAGE_CONDITIONS, *MIXTURES) if c != "mirrored"
+)
 
 LADDER = (
     *("faint pencil", "overflowing", "show-through", "clipped", "folded corner", "torn corner"),
     *("sticky note", "shrunk", "photocopy", "feeder slip", "curl", "phone photo", "shadow"),
     *("glare", "streaks", "out of focus", "washed out", "100 dpi", "noise", "heavy compression"),
 )
-SEVERITIES = (1.5, 2.0, 3.0, 5.0)
-# Beyond this no ink is left on the page for any reader to find, while the print stays whole.
-FAINTEST_PENCIL = 3.0
+SEVERITIES = (1.5, 2.0, 3.0, 5.0, 8.0)
+# Beyond these the page no longer shows what was meant, yet nothing on it looks wrong: the pencil
+# leaves no trace, a mark covers the next bubble, or the scan is white.
+WORST = {"faint pencil": 3.0, "overflowing": 3.0, "washed out": 5.0}
 
 COLUMNS = ("pages", "rejected", "fields", "silent error", "needless doubt", "fair doubt")
 
@@ -66,15 +70,31 @@ class Case:
         if not kept.exists():
             seed = zlib.crc32(self.path.stem.encode())
             page = scan(
-                random_sheet(seed), *self._conditions(), dpi=300, severity=self.severity, seed=seed
+                self._sheet(seed),
+                *self._conditions(),
+                side="back" if self.condition == "back" else "front",
+                dpi=300,
+                severity=self.severity,
+                seed=seed,
             )
             save(self.path, page)
             kept.write_bytes(pickle.dumps(page.truth))
         truth: dict[str, Truth] = pickle.loads(kept.read_bytes())
         return truth
 
+    def _sheet(self, seed: int) -> Sheet:
+        sheet = random_sheet(seed)
+        match self.condition:
+            case "one answer throughout":
+                return Sheet("000000000", "000000", "0000", {f"q{n + 1}": "5" for n in range(40)})
+            case "two marks only":
+                return Sheet(marks=dict(list(sheet.marks.items())[-2:]))
+            case "back":
+                return Sheet(marks={NO_COMMENTS: TICKED}) if seed % 2 else Sheet(comment_lines=5)
+        return sheet
+
     def _conditions(self) -> list[str]:
-        named = self.condition.split(" + ")
+        named = [] if self.condition in ODD_SHEETS else self.condition.split(" + ")
         if self.condition not in MARK_CONDITIONS:
             named.append(HANDS[self.number % len(HANDS)])
         by_phone = named[0] in BY_PHONE
@@ -96,7 +116,7 @@ def main() -> None:
         for name in LADDER
         for severity in SEVERITIES
         for number in range(len(HANDS) if options.full else 3)
-        if name != "faint pencil" or severity <= FAINTEST_PENCIL
+        if severity <= WORST.get(name, severity)
     ]
     with ReaderPool([template_named("uams")], options.jobs) as pool:
         for part, cases in (("conditions", ordinary), ("ladder", degraded)):
@@ -150,7 +170,9 @@ def _show(part: str, tallies: dict[str, Counter[str]]) -> None:
 @cache
 def _cache_folder() -> Path:
     """Named for the simulator's code and the form's drawing, so that it is never stale."""
-    digest = hashlib.sha256(np.ascontiguousarray(template_named("uams").sides[0].reference).data)
+    digest = hashlib.sha256(
+        b"".join(side.reference.tobytes() for side in template_named("uams").sides)
+    )
     for module in ("devices", "hands", "paper", "pens", "pixels", "scans", "truth", "wear"):
         digest.update(Path(simulation.__file__).with_name(f"{module}.py").read_bytes())
     return Path(tempfile.gettempdir()) / "scanform-simulated" / digest.hexdigest()[:8]

@@ -26,7 +26,7 @@ class Row(NamedTuple):
 
 def read(
     paths: str | Path | Iterable[str | Path],
-    template: str | Path | None = None,
+    template: str | Path | Iterable[str | Path] | None = None,
     jobs: int | None = None,
 ) -> "pd.DataFrame":
     """The ink in scans, or in folders of them, with a row for each field. Nothing is stored.
@@ -36,10 +36,10 @@ def read(
     """
     import pandas as pd
 
-    scans = scans_in([paths] if isinstance(paths, str | Path) else list(paths))
+    scans = scans_in(_listed(paths))
     rows = [
         (*row, problem_with(result))
-        for result, rows in read_rows(scans, template, jobs)
+        for result, rows in read_rows(scans, _listed(template or ()), jobs)
         for row in rows
     ]
     return pd.DataFrame(rows, columns=[*Row._fields, "reason"])
@@ -55,10 +55,10 @@ def scans_in(paths: Sequence[str | Path]) -> list[Path]:
 
 
 def read_rows(
-    scans: Iterable[Path], template: str | Path | None = None, jobs: int | None = None
+    scans: Iterable[Path], template_names: Sequence[str | Path], jobs: int | None
 ) -> Iterator[tuple[ScannedPage | RefusedFile, list[Row]]]:
     """Each page or refused file with its rows, in order, as they are read."""
-    templates = [load_template(name) for name in ([template] if template else builtin_names())]
+    templates = [load_template(name) for name in template_names or builtin_names()]
     return _read_rows(ReaderPool(templates, jobs), scans)
 
 
@@ -70,6 +70,10 @@ def problem_with(result: ScannedPage | RefusedFile) -> str:
         case ScannedPage(path, number, _, RejectedPage(_, reason)):
             return f"{path}, page {number}: {reason}"
     return ""
+
+
+def _listed(paths: str | Path | Iterable[str | Path]) -> list[str | Path]:
+    return [paths] if isinstance(paths, str | Path) else list(paths)
 
 
 def _read_rows(

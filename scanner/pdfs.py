@@ -218,11 +218,11 @@ def _check_picture(image: pdfium.PdfImage) -> None:
 
 def _checked_pixels(image: pdfium.PdfImage) -> Grey:
     data, filters = _stored_bytes(image), image.get_filters()
+    fewest_bytes = math.prod(image.get_px_size()) / 8
     if filters[:1] == ["FlateDecode"]:
         _check_deflated(data)
-    elif not image.get_filters(skip_simple=True):
-        if len(_unpacked(image)) * 8 < math.prod(image.get_px_size()):
-            raise damaged_picture()
+    elif not image.get_filters(skip_simple=True) and len(_unpacked(image)) < fewest_bytes:
+        raise damaged_picture()
     grey = _grey(image.get_bitmap())
     if "CCITTFaxDecode" in filters or "JBIG2Decode" in filters:
         # These decoders stop at an error without telling. A fax spends a bit or more on each row.

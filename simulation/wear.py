@@ -24,7 +24,7 @@ def drop_out(paper: Paper, severity: float, rng: Generator) -> None:
 
 def clipped(paper: Paper, severity: float, rng: Generator) -> None:
     """A printer's dead margin, or a short scan, takes one edge."""
-    depth = round(rng.uniform(8, 14) * severity * paper.pixels_per_mm)
+    depth = round(rng.uniform(12, 17) * severity * paper.pixels_per_mm)
     lost = np.zeros(paper.pixels.shape[:2], np.uint8)
     np.rot90(lost, int(rng.integers(4)))[:depth] = 1
     paper.cover(lost, 255)

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from scanform.cli.options import Jobs, TemplateName
+from scanform.cli.options import Jobs, TemplateNames
 
 commands = typer.Typer()
 
@@ -20,7 +20,7 @@ def read(
         list[Path],
         typer.Argument(metavar="PATH...", help="Scans, or folders of them.", readable=False),
     ],
-    template: TemplateName = None,
+    template: TemplateNames = None,
     jobs: Jobs = None,
 ) -> None:
     """Print the marks on scans as CSV, storing nothing."""
@@ -30,7 +30,7 @@ def read(
     from scanner.results import RefusedFile
 
     scans = scans_in(paths)
-    results = read_rows(scans, template, jobs)
+    results = read_rows(scans, template or (), jobs)
     table = csv.writer(sys.stdout, lineterminator="\n")
     table.writerow(Row._fields)
     counts: Counter[str] = Counter()
