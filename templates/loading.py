@@ -22,10 +22,11 @@ def load_form(name_or_folder: str | Path) -> Form:
 
 def load_template(name_or_folder: str | Path) -> "Template":
     """The form with its reference images and the place of every bubble."""
-    from templates.drawn.rendering import drawn_sides
+    from templates.drawn.rendering import drawn_sides, placed_sides
     from templates.drawn.sheet import lay_out
     from templates.elsewhere import pictured_sides
     from templates.layout import Template
+    from templates.pictures import decode_picture
 
     source = read_source(name_or_folder)
     with blaming(source.path):
@@ -35,7 +36,8 @@ def load_template(name_or_folder: str | Path) -> "Template":
             key = digest(source.form, source.spec.sides, images)
         else:
             pages = lay_out(source.spec)
-            sides = drawn_sides(pages)
+            shipped = [decode_picture(file, source.spec.name) for file in source.shipped_pictures()]
+            sides = placed_sides(pages, shipped) if shipped else drawn_sides(pages)
             # Not from the pixels, which differ a little between versions of Typst.
             key = digest(source.form, [page.identity for page in pages])
     return Template(key.hex()[:16], source.form, sides)

@@ -1,13 +1,10 @@
 """Blank and pre-filled sheets, as a PDF to print."""
 
-import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-import pypdfium2 as pdfium
 import zxingcpp
 
 from templates.drawn.canvas import Canvas, Code, Shape, Text
@@ -48,7 +45,7 @@ def print_sheets(
     if not prefills:
         return blank
     overprints = [shapes for sheet in prefills for shapes in _overprint(sheet, pages, source.form)]
-    return _over_blank(render_pdf(overprints, stock, source.form.title), blank)
+    return render_pdf(overprints, stock, source.form.title, blank, len(pages))
 
 
 def name_picture(template: Template, area_name: str, text: str) -> Grey:
@@ -98,23 +95,6 @@ def _code(serial: str, area: Area) -> Code:
     if not SERIAL.fullmatch(serial):
         raise TemplateError(f"{serial!r} is no serial; use up to 16 capital letters and digits.")
     barcode = zxingcpp.create_barcode(serial, zxingcpp.BarcodeFormat.QRCode, ec_level="Q")
-    modules = np.asarray(barcode.to_image(add_quiet_zones=False))
     size = area.width - 2 * CODE_MARGIN
     at = Area(area.x + CODE_MARGIN, area.y + CODE_MARGIN, size, size)
-    return Code(at, len(modules), modules.ravel().tolist())
-
-
-def _over_blank(overprints: bytes, blank: bytes) -> bytes:
-    """Puts the form on every page by reference, so that it is typeset and stored only once."""
-    document, form = pdfium.PdfDocument(overprints), pdfium.PdfDocument(blank)
-    sides = [form.page_as_xobject(index, document) for index in range(len(form))]
-    for index in range(len(document)):
-        page = document[index]
-        page.insert_obj(sides[index % len(sides)].as_pageobject())
-        page.gen_content()
-        page.close()
-    file = io.BytesIO()
-    document.save(file)
-    document.close()
-    form.close()
-    return file.getvalue()
+    return Code(at, barcode.to_svg(add_quiet_zones=False))

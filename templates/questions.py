@@ -79,12 +79,19 @@ def _scale(options: Sequence[Option]) -> Scale:
     return Scale(min(values, default=0.0), max(values, default=0.0), tuple(options))
 
 
+def _check_field_names(names: list[str]) -> None:
+    check_names(names, "a field's name")
+    # Headings of a ratings table are read without regard to case.
+    check_names((name.lower() for name in names), "a field's name")
+    for name in names:
+        if name.lower() in (*ID_NAMES, "template") or name.startswith("#"):
+            raise TemplateError(
+                f"the field name {name!r} is reserved; choose another, without a leading # "
+                "(an ID's columns are student.1, student.2 and so on)."
+            )
+
+
 def _check_item(item: Item) -> None:
-    if item.name.lower() in (*ID_NAMES, "template"):
-        raise TemplateError(
-            f"{item.name!r} cannot name an item; rename it (an ID's columns are student.1, "
-            "student.2 and so on)."
-        )
     if item.role != "spare" and item.scale.low == item.scale.high:
         raise TemplateError(
             f"the scale of {item.name!r} needs two options with different values; give them a "
@@ -100,7 +107,7 @@ def _drawn_form(spec: Spec) -> Form:
     items = tuple(item for _, group in named_groups(spec) for item in group)
     boxes = tuple(Box(name, text) for name, text in spec.boxes.items())
     columns = [column for grid in ids for column in grid.columns]
-    check_names([*columns, *(item.name for item in items), *spec.boxes], "a field's name")
+    _check_field_names([*columns, *(item.name for item in items), *spec.boxes])
     return Form(spec.name, items, spec.title, ids, boxes)
 
 
@@ -126,7 +133,7 @@ def _field_labels(spec: Spec) -> Labels:
     fields = [(name, block.options) for block in blocks for name in expand(block.fields)]
     if len(fields) > MOST_FIELDS:
         raise TemplateError(f"it has {len(fields)} fields; the limit is {MOST_FIELDS}.")
-    check_names((name for name, _ in fields), "a field's name")
+    _check_field_names([name for name, _ in fields])
     for name, options in fields:
         check_names(options, f"a label of {name!r}")
     return dict(fields)

@@ -27,6 +27,14 @@ class Source:
         names = [side.reference for side in self.spec.sides]
         return {name: read_beside(self.path, name) for name in names}
 
+    def shipped_pictures(self) -> list[bytes]:
+        """A built-in form's sides, front first, drawn beforehand so that reading starts sooner."""
+        if self.path.parent != BUILTIN_FOLDER:
+            return []
+        return [
+            path.read_bytes() for path in sorted(BUILTIN_FOLDER.glob(f"{self.path.stem}-?.png"))
+        ]
+
 
 def builtin_files() -> dict[str, Path]:
     return {path.stem: path for path in sorted(BUILTIN_FOLDER.glob("*.toml"))}

@@ -158,11 +158,11 @@ def abbreviate(names: list[str]) -> Names:
 
 
 def check_names(names: Iterable[str], what: str) -> None:
-    """Names and labels become cells of tables, where `|` joins several marks."""
+    """Names and labels become cells of tables, where `|` joins marks and `?` is a doubt."""
     for name, count in Counter(names).items():
-        if not name or name != name.strip() or "|" in name or not name.isprintable():
+        if name in ("", "?") or name != name.strip() or "|" in name or not name.isprintable():
             raise TemplateError(
-                f"{name!r} cannot be {what}; use plain text without `|` or spaces around it."
+                f"{name!r} cannot be {what}; use plain text, with no `|`, lone `?` or outer space."
             )
         if count > 1:
             raise TemplateError(f"{name!r} is {what} {count} times; give each its own.")

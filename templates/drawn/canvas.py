@@ -47,11 +47,8 @@ class Ring(Struct, tag=True):
 
 
 class Code(Struct, tag=True):
-    """A square 2D code: each module's grey, row by row."""
-
     at: Area
-    modules: int
-    pixels: list[int]
+    svg: str
 
 
 Shape = Text | Solid | Outline | Ring | Code

@@ -40,9 +40,12 @@ def paper_named(name: str) -> Paper:
     return Paper((width, height), ((width - WIDTH) / 2, (height - HEIGHT) / 2))
 
 
-def render_pdf(pages: Pages, paper: Paper, title: str) -> bytes:
+def render_pdf(pages: Pages, paper: Paper, title: str, blank: bytes = b"", sides: int = 0) -> bytes:
+    """`blank` is a PDF whose `sides` lie under the pages in turn, typeset and stored only once."""
+    _check_fonts(pages)
+    data = _data(pages, paper) | {"title": title, "blank": list(blank), "sides": sides}
     with _overflow_named():
-        return typeset(LAYOUT, _data(pages, paper, title))
+        return typeset(LAYOUT, data)
 
 
 def render_pictures(pages: Pages, paper: Paper, dpi: float) -> list[Grey]:
@@ -51,7 +54,11 @@ def render_pictures(pages: Pages, paper: Paper, dpi: float) -> list[Grey]:
     return [np.array(Image.open(io.BytesIO(file)).getchannel("G")) for file in files]
 
 
-def _data(pages: Pages, paper: Paper, title: str = "") -> object:
+def _data(pages: Pages, paper: Paper) -> dict[str, object]:
+    return {"title": "", "sides": 0, "font": FONT, "paper": paper, "pages": pages}
+
+
+def _check_fonts(pages: Pages) -> None:
     for shapes in pages:
         for shape in shapes:
             if isinstance(shape, Text) and (missing := missing_characters(shape.text)):
@@ -59,7 +66,6 @@ def _data(pages: Pages, paper: Paper, title: str = "") -> object:
                     f"no font on this computer has {missing!r} in {shape.text!r}; "
                     "install one that does, such as Noto Sans, or spell it otherwise."
                 )
-    return {"title": title, "font": FONT, "paper": paper, "pages": pages}
 
 
 @contextmanager
@@ -76,9 +82,16 @@ def _overflow_named() -> Iterator[None]:
 def drawn_sides(
     pages: list[Canvas], paper: str = "letter", dpi: float = REFERENCE_DPI
 ) -> tuple[Side, ...]:
+    pictures = render_pictures([page.shapes for page in pages], paper_named(paper), dpi)
+    return placed_sides(pages, pictures, paper, dpi)
+
+
+def placed_sides(
+    pages: list[Canvas], pictures: list[Grey], paper: str = "letter", dpi: float = REFERENCE_DPI
+) -> tuple[Side, ...]:
+    """The sides, given their pictures on this paper at this resolution."""
     scale = dpi / MM_PER_INCH
-    stock = paper_named(paper)
-    left, top = stock.origin
+    left, top = paper_named(paper).origin
 
     def point(x: float, y: float) -> tuple[float, float]:
         # The paper's edge is half a pixel before the first pixel's centre.
@@ -92,7 +105,6 @@ def drawn_sides(
         width, height = drawn.bubble_size
         return Field(drawn.name, bubbles, (width * scale, height * scale))
 
-    pictures = render_pictures([page.shapes for page in pages], stock, dpi)
     return tuple(
         Side(
             name,

@@ -1,5 +1,7 @@
 // Draws the shapes of canvas.py. Every position is decided there; only type is fitted here.
+// The functions below never refer to `data`: Typst would hash all of it at every call.
 #let data = json(bytes(sys.inputs.data))
+#let (frame-left, frame-top) = data.paper.origin
 #set document(title: data.title, date: none)
 #let (paper-width, paper-height) = data.paper.size.map(length => length * 1mm)
 #set page(width: paper-width, height: paper-height, margin: 0mm)
@@ -45,8 +47,8 @@
 #let draw(shape) = {
   let (width, height) = (shape.at.width * 1mm, shape.at.height * 1mm)
   place(
-    dx: (data.paper.origin.at(0) + shape.at.x) * 1mm,
-    dy: (data.paper.origin.at(1) + shape.at.y) * 1mm,
+    dx: (frame-left + shape.at.x) * 1mm,
+    dy: (frame-top + shape.at.y) * 1mm,
     if shape.type == "Ring" {
       ring(shape.label, width)
     } else if shape.type == "Text" {
@@ -57,10 +59,16 @@
     } else if shape.type == "Outline" {
       rect(width: width, height: height, stroke: pen)
     } else {
-      let code = (encoding: "luma8", width: shape.modules, height: shape.modules)
-      image(bytes(shape.pixels), format: code, width: width, scaling: "pixelated")
+      image(bytes(shape.svg), format: "svg", width: width, height: height)
     },
   )
 }
 
-#for shapes in data.pages { page(shapes.map(draw).join()) }
+#let blanks = if data.sides == 0 { (none,) } else {
+  let file = bytes(data.blank)
+  range(data.sides).map(side => image(file, format: "pdf", page: side + 1))
+}
+
+#for (index, shapes) in data.pages.enumerate() {
+  page(background: blanks.at(calc.rem(index, blanks.len())), shapes.map(draw).join())
+}
