@@ -155,7 +155,7 @@ def _first(designs: pd.DataFrame, kind: str) -> Plan | None:
 def _listed(designs: pd.DataFrame, searched: Sequence[str], fullest: bool) -> pd.DataFrame:
     """A readable part of the search; in a budget, as many of the first facet as can be paid for."""
     if fullest and searched:
-        others = [column for column in designs if column not in (searched[0], *_MEASURES)]
+        others = [column for column in designs.columns if column not in (searched[0], *_MEASURES)]
         if others:
             designs = designs.drop_duplicates(others, keep="last").sort_values(others)
             searched = searched[1:]

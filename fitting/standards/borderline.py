@@ -1,7 +1,7 @@
 """Pass marks from examiners' global grades, station by station."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,7 +20,7 @@ _COUNTS = ("borderline", "graded_fail", "graded_pass")
 class _Cut:
     value: float
     standard_error: float | None
-    more: dict[str, float]
+    more: Mapping[str, float]
 
 
 def _group(scores: Floats, grades: Floats, borderline: Interval) -> _Cut:
@@ -93,7 +93,7 @@ def from_grades(method: str, sheets: pd.DataFrame, borderline: Interval) -> Stan
     for station, own in sheets.groupby("station", sort=False, observed=True):
         scores, grades = own[["score", "grade"]].dropna().to_numpy(dtype=float).T
         row: dict[str, object] = {"station": station, "sheets": len(scores), "cut": math.nan}
-        where = f" at station {station}" if station else ""
+        where = f" at station {station!s}" if station else ""
         try:
             cut = METHODS[method](scores, grades, borderline)
         except FittingError as error:

@@ -24,11 +24,12 @@ def fixed(scores: Floats, cut: float) -> Standard:
 
 def norm(scores: Floats, fail: float | None = None, sd: float | None = None) -> Standard:
     """Fails at most the bottom `fail` percent, or those over `sd` deviations below the mean."""
-    if (fail is None) == (sd is None) or not (0 < fail < 100 if sd is None else 0 <= sd < 10):
-        raise FittingError(
-            "Give either a percentage to fail, between 0 and 100, or standard deviations below "
-            "the mean, from 0 up."
-        )
+    if (fail is None) == (sd is None):
+        raise FittingError("Give either a percentage to fail or standard deviations, not both.")
+    if fail is not None and not 0 < fail < 100:
+        raise FittingError("The percentage to fail must lie between 0 and 100.")
+    if sd is not None and not 0 <= sd < math.inf:
+        raise FittingError("Give the standard deviations below the mean as a number from 0 up.")
     if not varies(scores):
         raise FittingError("The scores do not vary, so no student ranks below another.")
 

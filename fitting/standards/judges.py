@@ -85,4 +85,4 @@ def _standard_error(estimates: pd.DataFrame, equal_judges: bool) -> float | None
     if equal_judges:
         loads = np.full(len(loads), loads.mean())
     variance = sources[0].variance * (loads @ loads) + sources[0].error * (weights @ weights)
-    return math.sqrt(max(variance, 0))
+    return math.sqrt(max(float(variance), 0))

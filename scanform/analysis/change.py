@@ -77,7 +77,7 @@ def _before_and_after(data: Data, time: str, pre: str | None, post: str | None) 
 
 
 def _groups(data: Data, labels: "pd.Series[str]", column: str) -> "pd.Series[str]":
-    by_student = labels.replace("", np.nan).groupby(data.labels("student"))
+    by_student = labels.where(labels != "").groupby(data.labels("student"))
     if (mixed := by_student.nunique() > 1).any():
         raise UsageError(
             f"Student {mixed.idxmax()} has more than one {column}; give each just one."

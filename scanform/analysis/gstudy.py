@@ -47,11 +47,12 @@ def analyze_gstudy(
     """
     facets = [":".join(map(column_key, facet.split(":"))) for facet in facets]
     found = opened(table, _columns(facets))
+    notes: list[str] = []
     if isinstance(found, Table) and is_long(found, selection):
         facets = facets or [key for key in found.headings if key != SCORE]
         rows = narrowed(found, selection)
         long = pd.DataFrame({name: _facet(rows, name) for name in _columns(facets)})
-        long[SCORE], notes = long_scores(rows, selection.get("scale")), []
+        long[SCORE] = long_scores(rows, selection.get("scale"))
     else:
         data = load(found, selection, _columns(facets))
         facets = facets or _usual_facets(data)
@@ -151,7 +152,7 @@ def gstudy_findings(study: GStudy) -> Findings:
         sections.append(rows_section(title, ("across", "G"), study.single.items()))
     reading = (
         f"G is the share of the variance in {study.differentiated[0]} means that is true: "
-        f"{study.relative:.2f} for ranking them (relative) and {study.absolute:.2f} against a fixed "
-        "mark (absolute), where 0.8 is the usual bar."
+        f"{study.relative:.2f} for ranking them (relative) and {study.absolute:.2f} against a "
+        "fixed mark (absolute), where 0.8 is the usual bar."
     )
     return Findings(study, sections, reading, notes, charts)

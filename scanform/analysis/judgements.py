@@ -31,8 +31,9 @@ def read_judgements(source: TableSource) -> pd.DataFrame:
         )
     wide = pd.DataFrame(labels | {table.headings[key]: table.numbers(key) for key in columns})
     across = ITEM if judge else "judge"
-    long = wide.set_index(list(labels)).rename_axis(columns=across).stack(future_stack=True)
-    return long.to_frame(SCORE).reset_index()
+    return wide.melt(list(labels), var_name=across, value_name="estimate").rename(
+        columns={"estimate": SCORE}
+    )
 
 
 def as_chances(estimates: pd.DataFrame) -> pd.DataFrame:

@@ -56,10 +56,10 @@ def analyze_validity(
     scores = pd.DataFrame({"student": data.labels("student"), "score": data.scores})
 
     def compared(column: str) -> Comparison:
-        levels = labels_of(data, about, column).replace("", np.nan)
+        levels = labels_of(data, about, column)
         order = levels_in_order(data, levels, column)
-        ordered = scores.assign(level=pd.Categorical(levels, order)).sort_values("level")
-        return compare(ordered, column)
+        ordered = scores.assign(level=pd.Categorical(levels.where(levels != ""), order))
+        return compare(ordered.sort_values("level"), column)
 
     correlation = None
     if criterion:
