@@ -50,10 +50,12 @@ class _Bench:
         self._repeats = repeats
 
     def own(self) -> Iterator[Row]:
-        scans = _simulated("office scanner", self._pages)
-        decode = _decode_ms(scans)
-        yield _row("read, uams at 300 dpi", self._ms("read", scans), decode, 2)
-        yield _row("ingest, uams at 300 dpi", self._ms("ingest", scans), decode, 2.7)
+        # Without noise a JPEG is smaller and quicker to decode, so the ratio is harder to meet.
+        for kind, noise in (("noisy", 1), ("clean", 0)):
+            scans = _simulated("office scanner", self._pages, noise)
+            decode = _decode_ms(scans)
+            yield _row(f"read, uams at 300 dpi, {kind}", self._ms("read", scans), decode, 2)
+            yield _row(f"ingest, uams at 300 dpi, {kind}", self._ms("ingest", scans), decode, 2.7)
 
     def photos(self) -> Iterator[Row]:
         photos = _simulated("phone photo", 12) * 4
@@ -135,8 +137,8 @@ class _Bench:
         return path
 
 
-def _simulated(condition: str, pages: int) -> list[Path]:
-    cases = [Case(condition, number) for number in range(pages)]
+def _simulated(condition: str, pages: int, severity: float = 1) -> list[Path]:
+    cases = [Case(condition, number, severity) for number in range(pages)]
     for case in cases:
         case.truth()
     return [case.path for case in cases]

@@ -30,7 +30,7 @@ DICTIONARY_BYTES = 4096
 
 # Entries with which a picture shows otherwise than it is stored.
 _ALTERS_PICTURE = re.compile(
-    rb"/S?Mask|/ImageMask\s*true|/OC\b|/ColorTransform\s*0"
+    rb"/S?Mask|/ImageMask\s*true|/OC\b"
     rb"|/Decode\b(?!\s*\[(\s*0(\.0*)?\s+1(\.0*)?)+\s*\])"
 )
 _PLAIN_COLOURS = (
@@ -101,8 +101,7 @@ class Pdf:
             return None
         if image.get_filters(skip_simple=True) != ["DCTDecode"]:
             return page_from_pixels(_checked_pixels(image), pose)
-        layout = image.get_metadata()
-        if layout.colorspace not in _PLAIN_COLOURS or b"CMYK" in dictionary:
+        if not _has_the_jpegs_own_colours(image, dictionary):
             return None
         return page_from_jpeg(data if len(image.get_filters()) == 1 else _unpacked(image), pose)
 
@@ -178,6 +177,12 @@ def _is_drawn_plainly(image: pdfium.PdfImage) -> bool:
         or pdfium_c.FPDFPageObj_HasTransparency(image)
         or pdfium_c.FPDFClipPath_CountPaths(pdfium_c.FPDFPageObj_GetClipPath(image)) > 0
     )
+
+
+def _has_the_jpegs_own_colours(image: pdfium.PdfImage, dictionary: bytes) -> bool:
+    layout = image.get_metadata()
+    untransformed = layout.bits_per_pixel > 8 and re.search(rb"/ColorTransform\s*0", dictionary)
+    return layout.colorspace in _PLAIN_COLOURS and not untransformed
 
 
 def _pose_filling(page: pdfium.PdfPage, image: pdfium.PdfImage) -> Pose | None:

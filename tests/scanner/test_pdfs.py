@@ -73,12 +73,13 @@ def was_rendered(grey):
         ),
         pdf("0 0 300 400 re W n " + FULL_PAGE),
         pdf(image=GREY + "/Filter/DCTDecode/Decode[0 1]"),
+        pdf(image=GREY + "/Filter/DCTDecode/DecodeParms<</ColorTransform 0>>"),
         pdf(image=GREY + "/Filter[/FlateDecode/DCTDecode]", data=zlib.compress(JPEG)),
         pdf(image=GREY + "/Filter/FlateDecode", data=zlib.compress(PICTURE.tobytes())),
         pdf(image=GREY + "/Filter/JPXDecode", data=encoded("JPEG2000")),
         pdf() + bytes(2000),
     ],
-    ids=["jpeg", "ocr", "ocr-group", "clip", "decode", "zipped", "flate", "jpx", "padded"],
+    ids=["jpeg", "ocr", "ocr-group", "clip", "decode", "parms", "zipped", "flate", "jpx", "padded"],
 )
 def test_a_scanners_own_picture_is_taken_as_it_is(document):
     grey = page_from_bytes(document).grey
