@@ -20,7 +20,7 @@ SIDE_NAMES: tuple[SideName, ...] = ("front", "back")
 # `Side.identity` is one row of cells, from the left; True is black. The first cell is always black
 # and the last always white, so no row is its own mirror image. Those between are, in order: the
 # side (1010 front, 0101 back), a digest of the form's name, and a digest of its version (wording
-# and geometry). Two versions of one form therefore differ only in IDENTITY_VERSION.
+# and geometry). Half of each part is black. Two versions of a form differ only in the last part.
 IDENTITY_SIDE = slice(1, 5)
 IDENTITY_NAME = slice(5, 21)
 IDENTITY_VERSION = slice(21, 47)

@@ -71,7 +71,10 @@ def _version(pages: list[Canvas]) -> bytes:
 
 
 def _bits(data: bytes, cells: slice) -> str:
-    return "".join(f"{byte:08b}" for byte in data)[: cells.stop - cells.start]
+    """Exactly half are black, so that no tear or pen stroke turns one pattern into another."""
+    places = range(cells.stop - cells.start)
+    black = sorted(places, key=lambda place: digest(data, place))[: len(places) // 2]
+    return "".join("01"[place in black] for place in places)
 
 
 def _draw_marks(page: Canvas) -> None:
