@@ -13,6 +13,7 @@ PageKind = Literal["front", "back", "blank", "rejected", "erased"]
 DoubtKind = Literal["mark", "box", "student", "rater", "rotation", "station", "conflict", "back"]
 
 ID_FIELDS = ("student", "rater", "rotation", "station")
+DEFAULT_FORM = "uams"
 FINAL = "final"
 UNSURE = "?"
 

@@ -45,6 +45,11 @@ class Scale:
             return None
         return value if self.low <= value <= self.high else None
 
+    def points_of(self, label: str) -> float | None:
+        """The same on 0-100."""
+        value = self.value_of(label)
+        return None if value is None else 100 * (value - self.low) / (self.high - self.low)
+
 
 @dataclass(frozen=True)
 class Item:

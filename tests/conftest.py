@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from scanform.cli.app import main
+from scanform.store.opening import open_store
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -45,3 +46,10 @@ def cli(monkeypatch, capsys, tmp_path):
         return Outcome(stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def store(tmp_path):
+    """A new store, where the `cli` fixture's commands look for one."""
+    with open_store(tmp_path / "scanform.db", create=True) as opened:
+        yield opened

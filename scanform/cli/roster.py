@@ -83,7 +83,8 @@ def print_forms(
     """Write a blank form, or a rotation's pre-filled forms, as a PDF."""
     from scanform.cli.output import print_note, printable
     from scanform.errors import UsageError
-    from scanform.office.prefilling import DEFAULT_FORM, prefill_forms
+    from scanform.office.prefilling import prefill_forms
+    from scanform.records import DEFAULT_FORM
     from scanform.store.opening import open_store
     from templates.printing import print_sheets
 

@@ -11,6 +11,7 @@ from scanform.intake.candidates import named_templates
 from scanform.intake.outcomes import Ingested
 from scanform.intake.scans import Intake, Progress, folder_rotation
 from scanform.reading import scans_in
+from scanform.store.files import forget_vanished_refusals
 from scanform.store.opening import open_store
 from scanform.store.progress import count_doubts
 
@@ -43,4 +44,5 @@ def ingest(
 
         with progress(len(scans)) if progress else nullcontext(lambda _: None) as advance:
             outcomes = tuple(intake.take(map(arrival, scans), advance))
+        forget_vanished_refusals(store)
         return Ingested(outcomes, count_doubts(store))

@@ -9,7 +9,6 @@ from templates.form import (
     TICKED,
     TOO_LITTLE_CONTACT,
     Form,
-    Item,
     Role,
 )
 
@@ -41,14 +40,8 @@ def mark_doubts(page: PageRecord, form: Form) -> Iterator[Doubt]:
 def lowest_points(form: Form, marks: Sequence[str], role: Role) -> float | None:
     """The lowest valid mark among the items in a role, on 0-100."""
     points = (
-        _points(item, label)
+        item.scale.points_of(label)
         for item, label in zip(form.items, marks, strict=True)
         if item.role == role
     )
     return min((value for value in points if value is not None), default=None)
-
-
-def _points(item: Item, label: str) -> float | None:
-    scale = item.scale
-    value = scale.value_of(label)
-    return None if value is None else 100 * (value - scale.low) / (scale.high - scale.low)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from scanform.records import ID_FIELDS, Doubt, PageRecord, Sheet
+from scanform.records import ID_FIELDS, UNSURE, Doubt, PageRecord, Sheet
 from scanform.store.connection import Store
 from scanform.store.pages import load_page, twins_of
 from scanform.store.sheets import find_sheet, related_sheets
@@ -35,7 +35,7 @@ def compare_with_earlier(store: Store, page: PageRecord, sheet: Sheet, form: For
         if _same_people(page, sheet, other_page, other) and (
             (
                 (sheet.marks, sheet.purpose) == (other.marks, other.purpose)
-                and sheet.marks.count("?") <= MOST_UNCOMPARED_MARKS
+                and sheet.marks.count(UNSURE) <= MOST_UNCOMPARED_MARKS
             )
             or _same_ink(page, other_page, form)
         ):

@@ -1,6 +1,7 @@
 """Scans into the store: each file once, whole or not at all."""
 
 import hashlib
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -149,7 +150,8 @@ class Intake:
     def _refuse(
         self, arrival: Arrival, kind: Refusal, reason: str, digest: str = ""
     ) -> FileOutcome:
-        if not (arrival.may_be_growing and kind in ("incomplete", "inaccessible")):
+        may_mend = arrival.may_be_growing and kind in ("incomplete", "inaccessible")
+        if not may_mend and os.path.lexists(arrival.path):
             files.note_refusal(self._store, arrival.path, reason)
         return FileOutcome(arrival.path, "refused", digest, refusal=kind, reason=reason)
 

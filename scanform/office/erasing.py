@@ -2,7 +2,9 @@
 
 import re
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from scanform.errors import ScanformError
 from scanform.ids import canonical_id
@@ -38,11 +40,14 @@ def erase(store: Store, id: str, role: Role | None = None, operator: str = "") -
         touched = _pages_of(store, person)
         _require_settled(store, person, touched)
         paths = {p for page in touched for p in erasure.places_of_file(store, page.file)}
-        forget_person(store, person.role, person.id)
-        _erase_pages(store, person, touched, operator)
+        alias, reword = f"erased-{secrets.token_hex(4)}", _without_mentions_of(person)
+        forget_person(store, person.role, person.id, alias, reword)
+        _erase_pages(store, person, touched, alias, operator)
         erasure.forget_listings(store, person.role, canonical_id(person.id))
         people.mark_erased(store, person.role, person.id)
-        _erase_mentions(store, person)
+        for text in erasure.free_texts(store):
+            if reword(text) != text:
+                erasure.reword(store, text, reword(text))
     erasure.scrub_file(store)
     return Erased(person, len(touched), tuple(sorted(paths)))
 
@@ -96,8 +101,10 @@ def _require_settled(store: Store, person: Person, touched: list[PageRecord]) ->
         )
 
 
-def _erase_pages(store: Store, person: Person, touched: list[PageRecord], operator: str) -> None:
-    key, alias = canonical_id(person.id), f"erased-{secrets.token_hex(4)}"
+def _erase_pages(
+    store: Store, person: Person, touched: list[PageRecord], alias: str, operator: str
+) -> None:
+    key = canonical_id(person.id)
     retyped = []
     for page in touched:
         sheet = find_sheet(store, page.id)
@@ -130,14 +137,13 @@ def _retype(store: Store, page: PageRecord, sheet: Sheet, alias: str | None, ope
         changes.add_change(store, operator, "Carried over at an erasure.", kept)
 
 
-def _erase_mentions(store: Store, person: Person) -> None:
-    """In file names, and in what people typed on other sheets."""
+def _without_mentions_of(person: Person) -> Callable[[str], str]:
+    """For file names, and what people typed on other sheets."""
     key = canonical_id(person.id)
     patterns = [rf"0*{re.escape(key)}"] if len(person.id) >= SHORTEST_TELLING_ID else []
     if words := re.findall(r"\w+", person.name):
         patterns += [r"[\W_]*".join(map(re.escape, order)) for order in (words, words[::-1])]
     if not patterns:
-        return
+        return str
     mention = re.compile(rf"(?<![^\W_])({'|'.join(patterns)})(?![^\W_])", re.IGNORECASE)
-    for text in filter(mention.search, erasure.free_texts(store)):
-        erasure.reword(store, text, mention.sub("[erased]", text))
+    return partial(mention.sub, "[erased]")

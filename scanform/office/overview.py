@@ -1,17 +1,17 @@
 """Where things stand: every page's fate, and what is still missing."""
 
 from dataclasses import dataclass
+from functools import cache, partial
 
 from scanform.errors import ScanformError
 from scanform.ids import canonical_id
-from scanform.records import FINAL
-from scanform.roster_rows import Person
+from scanform.records import DEFAULT_FORM, FINAL
+from scanform.roster_rows import ROLES, Person
 from scanform.store import files, progress, rotations
 from scanform.store.connection import Store
-from scanform.store.people import people
+from scanform.store.people import get_person
+from scanform.store.results import get_rule, scored_forms
 from scanform.store.rotations import Rotation
-
-FEWEST_RATERS = 3
 
 
 @dataclass(frozen=True)
@@ -87,16 +87,17 @@ def status(store: Store, rotation: str | None = None) -> Status:
 
 
 def rotation_statuses(store: Store, chosen: list[Rotation]) -> list[RotationStatus]:
-    students, raters = people(store, "student"), people(store, "rater")
+    student, rater = (cache(partial(get_person, store, role)) for role in ROLES)
     doubts = progress.doubts_by_rotation(store)
 
     def status_of(rotation: Rotation) -> RotationStatus:
         unscored = progress.sheets_by_purpose(store, rotation.id)
         scored = unscored.pop(FINAL, 0)
         counts = progress.raters_per_student(store, rotation.id)
-        fewest = FEWEST_RATERS
+        forms = scored_forms(store, rotation.id) or [DEFAULT_FORM]
+        fewest = max(get_rule(store, rotation.clerkship, form).fewest_raters for form in forms)
         away = [
-            MissingSheet(students[e.student], raters[e.rater], e.waived_by, e.waived_because)
+            MissingSheet(student(e.student), rater(e.rater), e.waived_by, e.waived_because)
             for e in progress.not_returned(store, rotation.id)
         ]
         return RotationStatus(
@@ -108,7 +109,7 @@ def rotation_statuses(store: Store, chosen: list[Rotation]) -> list[RotationStat
             missing=tuple(sheet for sheet in away if not sheet.waived_by),
             waived=tuple(sheet for sheet in away if sheet.waived_by),
             fewest_raters=fewest,
-            too_few=tuple(ShortStudent(students[s], n) for s, n in counts.items() if n < fewest),
+            too_few=tuple(ShortStudent(student(s), n) for s, n in counts.items() if n < fewest),
         )
 
     return [status_of(rotation) for rotation in chosen]

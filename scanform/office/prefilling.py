@@ -4,6 +4,7 @@ import secrets
 from dataclasses import dataclass
 
 from scanform.errors import ScanformError
+from scanform.records import DEFAULT_FORM
 from scanform.roster_rows import Person
 from scanform.store import progress, rotations
 from scanform.store.connection import Store
@@ -17,7 +18,6 @@ from templates.typesetting import missing_characters
 # No vowels, so that a serial never spells a word. Twelve of these never repeat in practice.
 SERIAL_ALPHABET = "0123456789BCDFGHJKLMNPQRSTVWXZ"
 SERIAL_LENGTH = 12
-DEFAULT_FORM = "uams"
 USUAL_COPIES = 5
 MOST_SHEETS = 20_000
 

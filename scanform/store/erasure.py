@@ -8,6 +8,7 @@ from scanform.store.connection import Store, StoreError
 FREE_TEXT = (
     ("places", "path", "true"),
     ("refusals", "path", "true"),
+    ("shelved", "path", "true"),
     ("changes", "reason", "true"),
     ("changes", "operator", "true"),
     ("corrections", "value", f"field = '{COMMENT}'"),

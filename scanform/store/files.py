@@ -41,13 +41,15 @@ def set_rotations(store: Store, file: int, batch: int | None, folder: int | None
 
 def note_place(store: Store, file: int, path: Path) -> None:
     with store.transaction():
-        store.run("INSERT OR IGNORE INTO places (file, path) VALUES (?, ?)", (file, _text(path)))
-        store.run("DELETE FROM refusals WHERE path = ?", (_text(path),))
+        store.run(
+            "INSERT OR IGNORE INTO places (file, path) VALUES (?, ?)", (file, path_text(path))
+        )
+        store.run("DELETE FROM refusals WHERE path = ?", (path_text(path),))
 
 
 def note_move(store: Store, file: int, source: Path, target: Path) -> None:
     with store.transaction():
-        store.run("DELETE FROM places WHERE file = ? AND path = ?", (file, _text(source)))
+        store.run("DELETE FROM places WHERE file = ? AND path = ?", (file, path_text(source)))
         note_place(store, file, target)
 
 
@@ -63,8 +65,17 @@ def note_refusal(store: Store, path: Path, reason: str) -> None:
             """INSERT INTO refusals VALUES (?, ?)
                ON CONFLICT DO UPDATE SET reason = excluded.reason
                WHERE reason != excluded.reason""",
-            (_text(path), _storable(reason)),
+            (path_text(path), _storable(reason)),
         )
+
+
+def forget_vanished_refusals(store: Store) -> None:
+    """A refused file that was taken out of its folder has been dealt with."""
+    paths = map(Path, refusals(store))
+    gone = [(str(path),) for path in paths if path.parent.exists() and not path.exists()]
+    if gone:
+        with store.transaction():
+            store.run_many("DELETE FROM refusals WHERE path = ?", gone)
 
 
 def refusals(store: Store) -> dict[str, str]:
@@ -90,7 +101,7 @@ def rejections_in_file(store: Store, file: int) -> dict[int, str]:
     return store.mapping(sql, (file,))
 
 
-def _text(path: Path) -> str:
+def path_text(path: Path) -> str:
     return _storable(str(path.absolute()))
 
 

@@ -25,6 +25,10 @@ def find_person(store: Store, role: Role, id: str) -> Person | None:
     return None if row is None else Person(*row)
 
 
+def get_person(store: Store, role: Role, id: str) -> Person:
+    return find_person(store, role, id) or Person(id, role)
+
+
 def has_roster(store: Store, role: Role) -> bool:
     sql = "SELECT 1 FROM people INDEXED BY people_on_roster WHERE role = ? AND on_roster LIMIT 1"
     return bool(store.value(sql, (role,)))

@@ -17,16 +17,6 @@ class Expected:
     waived_because: str | None
 
 
-@dataclass(frozen=True)
-class LowRating:
-    sheet: int
-    student: str
-    rater: str
-    purpose: str
-    lowest_points: float | None
-    grade_points: float | None
-
-
 def page_fates(store: Store, scanned: bool = True) -> Counter[Fate]:
     """Of scanned pages, or else of imported rows."""
     sql = "SELECT fate, count(*) FROM pages WHERE scanned = ? GROUP BY fate"
@@ -121,14 +111,3 @@ def unsigned_sheets(store: Store) -> list[int]:
         """SELECT DISTINCT front FROM pages INDEXED BY pages_unsigned
            WHERE unsigned AND fate = 'counted'"""
     )
-
-
-def low_ratings(store: Store, rotation: int, mark: float, grade: float) -> list[LowRating]:
-    """Counted sheets with a mark or a grade at or below these, on 0-100; latest first."""
-    rows = store.all(
-        """SELECT page, student, rater, purpose, lowest_points, grade_points FROM sheets
-           WHERE rotation = ? AND counted = 1 AND (lowest_points <= ? OR grade_points <= ?)
-           ORDER BY page DESC""",
-        (rotation, mark, grade),
-    )
-    return [LowRating(*row) for row in rows]

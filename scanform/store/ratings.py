@@ -66,7 +66,7 @@ def _ratings(
         _labels(part, stored_form(store, str(key)).form, form)
         for key, part in table.groupby("template")["marks"]
     ]
-    return Ratings(form, sheets, pd.concat(parts).loc[table.index], clerkship)
+    return Ratings(form, sheets, pd.concat(parts).loc[table.index].astype("category"), clerkship)
 
 
 def _labels(marks: "pd.Series[str]", as_used: Form, latest: Form) -> pd.DataFrame:
@@ -74,7 +74,7 @@ def _labels(marks: "pd.Series[str]", as_used: Form, latest: Form) -> pd.DataFram
         io.StringIO("\n".join(marks) + "\n"),
         sep=MARK_SEPARATOR,
         names=[item.name for item in as_used.items],
-        dtype="category",
+        dtype=object,
         na_filter=False,
         skip_blank_lines=False,
         quoting=csv.QUOTE_NONE,

@@ -102,6 +102,16 @@ CREATE TABLE places (
 
 CREATE TABLE refusals (path TEXT PRIMARY KEY, reason TEXT NOT NULL) WITHOUT ROWID;
 
+CREATE TABLE watched_folders (path BLOB PRIMARY KEY) WITHOUT ROWID;
+
+-- Files that a watcher lately moved to done/, as they were when read: a writer may add to them.
+CREATE TABLE shelved (
+    path TEXT PRIMARY KEY,
+    size INTEGER NOT NULL,
+    modified INTEGER NOT NULL,
+    shelved_at REAL NOT NULL
+) WITHOUT ROWID;
+
 -- A page of a scan, or a row of an imported table. A sheet has the number of its front page.
 CREATE TABLE pages (
     id INTEGER PRIMARY KEY,

@@ -1,0 +1,44 @@
+# Each target sets up what it needs in .venv, so a fresh machine needs only Python 3.11+ and make.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: demo test lint bench
+
+demo: .venv/product
+	rm -rf demo && mkdir demo
+	$(BIN)/scanform roster sample_scans/roster.csv --db demo/scanform.db
+	$(BIN)/scanform ingest sample_scans/ --db demo/scanform.db
+	$(BIN)/scanform report -o demo/reports --db demo/scanform.db
+	@echo "The reports are in $(CURDIR)/demo/reports"
+	@echo "To settle the doubts in a browser: $(BIN)/scanform serve --db demo/scanform.db"
+
+test: .venv/tools .venv/browser
+	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+lint: .venv/tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/tools
+	$(BIN)/python -m benchmarks
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/product: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) .
+	touch $@
+
+.venv/tools: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[test,lint]'
+	touch $@ .venv/product
+
+# The browser tests use a Chromium on PATH, and otherwise Playwright's own.
+.venv/browser: | .venv/tools
+	command -v chromium || command -v chromium-browser || command -v google-chrome \
+		|| $(BIN)/playwright install chromium \
+		|| echo "No Chromium could be installed, so the browser tests will be skipped."
+	touch $@

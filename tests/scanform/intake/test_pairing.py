@@ -1,0 +1,100 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from scanform.intake.pairing import pair_by_order
+from scanform.office.overview import status
+from scanform.office.review import Reviewer
+from scanform.store.comments import comments_in
+from scanform.store.pages import load_page
+from simulation.readings import BLANK, back, front, take
+from tests.looking import ANN, BEN, CAL, DR_A, DR_B, MARKS, fates, printed, roster
+
+KINDS = {"F": "front", "B": "back", "-": "blank", "R": "rejected"}
+
+
+@pytest.mark.parametrize(
+    ("order", "fronts"),
+    [
+        ("FBFB", {1: 0, 3: 2}),
+        ("BFBF", {0: 1, 2: 3}),
+        ("FBBF", {1: 0, 2: 3}),
+        ("FFB", {2: 1}),
+        ("F-FB", {3: 2}),
+        ("FBF", {1: None}),
+        ("FBR", {1: None}),
+        ("BFB", {0: None, 2: None}),
+        ("FFFFB", {4: None}),
+        ("B", {0: None}),
+    ],
+)
+def test_order(order, fronts):
+    found = pair_by_order([KINDS[page] for page in order])
+    assert {place: neighbour.front for place, neighbour in found.items()} == fronts
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(["FB", "BF", "F", "F-", "-F", "RB", "BR", "FR", "RF", "R", "-"])))
+def test_no_back_is_given_to_another_sheets_front(sheets):
+    pages = [(n, KINDS[side]) for n, sheet in enumerate(sheets) for side in sheet]
+    for place, neighbour in pair_by_order([kind for _, kind in pages]).items():
+        assert neighbour.front is None or pages[neighbour.front][0] == pages[place][0]
+
+
+def sheet(student, **options):
+    return front(student, DR_A, "1", MARKS, **options)
+
+
+def test_a_back_shares_its_fronts_fate(store):
+    first, *_ = take(store, sheet(ANN), back(), sheet("1 2"), back(), sheet(ANN), back())
+    assert fates(store) == ["counted"] * 2 + ["review"] * 2 + ["duplicate"] * 2
+    Reviewer(store, "Kim").exclude(first)
+    assert fates(store)[:2] == ["excluded"] * 2
+
+
+def test_an_unclear_back_waits_only_if_it_has_comments(store):
+    take(store, sheet(ANN), back(comments=False), sheet(BEN))
+    _, loose, cal = take(store, front(ANN, DR_B, "1", MARKS), back(), sheet(CAL))
+    assert fates(store) == ["counted", "blank", "counted", "counted", "review", "counted"]
+    assert comments_in(store, 1) == []
+    Reviewer(store, "Kim").pair(loose, cal)
+    assert [(comment.page, comment.student) for comment in comments_in(store, 1)] == [(loose, CAL)]
+
+
+def test_a_signed_back_alone_may_be_a_sheet_fed_upside_down(store):
+    take(store, sheet(ANN), sheet(BEN), back(comments=False), sheet(CAL))
+    assert fates(store) == ["counted", "counted", "review", "counted"]
+
+
+def test_order_never_pairs_across_files(store):
+    take(store, sheet(ANN))
+    take(store, back())
+    assert fates(store) == ["counted", "review"]
+
+
+def test_serials_pair_across_files_in_any_order_and_overrule_the_order(store):
+    roster(store, [ANN, BEN], [DR_A])
+    anns, bens = printed(store, ANN, DR_A), printed(store, BEN, DR_A)
+    ann, bens_back = take(store, front(marks=MARKS, code=anns), back(code=bens))
+    assert fates(store) == ["counted", "review"]
+    ben, anns_back = take(store, front(marks=MARKS, code=bens), back(code=anns))
+    assert (load_page(store, anns_back).front, load_page(store, bens_back).front) == (ann, ben)
+
+
+def test_comments_on_a_two_sided_rescan_reach_the_sheet(store):
+    [original] = take(store, sheet(ANN))
+    _, written = take(store, sheet(ANN), back())
+    assert [(each.page, each.sheet) for each in comments_in(store, 1)] == [(written, original)]
+
+
+def test_an_unmarked_form_is_blank_but_its_comments_are_not_lost(store):
+    take(store, front(), back(comments=False, signed=False), BLANK, front(), back())
+    assert fates(store) == ["blank", "blank", "blank", "blank", "review"]
+
+
+def test_status_notes_a_missing_signature_and_a_batch_without_backs(store):
+    unsigned, _ = take(store, sheet(ANN), back(signed=False))
+    take(store, sheet(BEN), sheet(CAL), name="one-sided.pdf")
+    found = status(store)
+    assert found.unsigned == (unsigned,)
+    assert [path.endswith("one-sided.pdf") for path in found.files_without_backs] == [True]

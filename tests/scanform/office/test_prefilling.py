@@ -1,0 +1,54 @@
+import pypdfium2 as pdfium
+
+from scanform.intake.folders import ingest
+from scanform.office.prefilling import prefill_forms
+from scanform.store.prints import Print
+from simulation.readings import front, take
+from simulation.scans import Sheet, save, scan
+from templates.printing import Prefill
+from tests.looking import ANN, BEN, CAL, DR_A, DR_B, MARKS, counted, doubts, fates, roster
+
+PAIRS = [(ANN, DR_B, "1"), (ANN, DR_A, "1"), (BEN, DR_B, "1")]
+
+
+def fronts(pdf):
+    pages = list(pdfium.PdfDocument(pdf))[::2]
+    texts = [page.get_textpage().get_text_range() for page in pages]
+    return [tuple(id for id in (ANN, BEN, CAL, DR_A, DR_B) if id in text) for text in texts]
+
+
+def test_sheets_come_by_rater_and_then_for_students_without_one(cli, store, tmp_path):
+    roster(store, [ANN, BEN, CAL], [DR_A, DR_B], [(CAL, "1")], PAIRS)
+    assert cli("print", "--rotation", "1", "--copies", 2, "-o", "forms.pdf").status == 0
+    expected = [(ANN, DR_A), (ANN, DR_B), (BEN, DR_B), (CAL,), (CAL,)]
+    assert fronts((tmp_path / "forms.pdf").read_bytes()) == expected
+    take(store, front(ANN, DR_B, "", MARKS))
+    assert fronts(prefill_forms(store, "1", only_missing=True).pdf) == [expected[0], expected[2]]
+
+
+def test_a_printed_sheet_needs_no_bubbled_id_and_a_struck_name_is_caught(store, tmp_path):
+    roster(store, [ANN, BEN], [DR_A, DR_B], expected=PAIRS[1:])
+    prefill_forms(store, "1")
+    prints = [Print(*row) for row in store.all("SELECT * FROM prints ORDER BY student")]
+    own, borrowed = (
+        Sheet(
+            marks=MARKS,
+            prefill=Prefill(each.serial, each.student_text, each.rater_text, "1"),
+            struck_names=struck,
+            comment_lines=1,
+        )
+        for each, struck in zip(prints, [(), ("student_name",)], strict=True)
+    )
+    pages = scan(own), scan(borrowed, side="back"), scan(borrowed), scan(own, side="back")
+    ingest(save(tmp_path / "mixed.pdf", *pages), store.path)
+    assert fates(store) == ["counted", "review", "review", "counted"]
+    assert (counted(store, "q1"), doubts(store, 3)) == ([(ANN, DR_A, "1", "5")], ["student"])
+
+
+def test_a_blank_form_needs_no_store(cli, tmp_path):
+    assert cli("print", "--paper", "a4", "-o", "blank.pdf").status == 0
+    assert [path.name for path in tmp_path.iterdir()] == ["blank.pdf"]
+    assert [round(n) for n in pdfium.PdfDocument(tmp_path / "blank.pdf")[1].get_size()] == [
+        595,
+        842,
+    ]

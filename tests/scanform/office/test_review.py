@@ -1,0 +1,100 @@
+import json
+
+import pytest
+
+from scanform.errors import ScanformError
+from scanform.office.answers import nearest_people
+from scanform.office.review import Reviewer, StalePageError
+from scanform.store.comments import comments_in
+from scanform.store.pages import image_of, load_page
+from simulation.readings import back, front, rejected, take
+from tests.looking import ANN, BEN, DR_A, MARKS, counted, doubts, dump, fates, roster
+
+
+def test_a_correction_is_logged_leaves_the_reading_and_can_be_undone(cli, store):
+    [page] = take(store, front(ANN, DR_A, "", {"q1": "4?"}))
+    assert cli("review", "set", page, "q1=x", "--by", "Kim", "--why", "asked her").status == 0
+    assert (counted(store, "q1"), doubts(store, page)) == ([(ANN, DR_A, "", "X")], [])
+    assert load_page(store, page).ink.values["q1"] == "4"
+    cli("review", "undo", 1, "--by", "Lee")
+    assert (counted(store, "q1"), doubts(store, page)) == ([(ANN, DR_A, "", "?")], ["q1"])
+    undoing, change = cli("review", "log").out.splitlines()[2:]
+    assert all(word in change for word in ("Kim", "q1=X", "undone", "asked her"))
+    assert "Lee" in undoing
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"q1": "6"},
+        {"q99": "1"},
+        {"student": "7"},
+        {"student": ""},
+        {"rotation": "Fall"},
+        {"midpoint": "maybe"},
+        {"#excluded": "yes"},
+        {"q1": "3", "q2": "3|9"},
+        {},
+    ],
+)
+def test_a_bad_answer_changes_nothing(store, values):
+    roster(store, [ANN], enrolment=[(ANN, "Spring")])
+    [page] = take(store, front(ANN, DR_A, "", MARKS))
+    before = dump(store)
+    with pytest.raises(ScanformError):
+        Reviewer(store, "Kim").correct(page, values)
+    assert dump(store) == before
+
+
+def test_two_people_cannot_overwrite_each_other_unnoticed(store):
+    [page] = take(store, front(ANN, DR_A, "", {"q1": "4?"}))
+    seen = load_page(store, page).version
+    first = Reviewer(store, "Kim", seen=seen).correct(page, {"q1": "4"})
+    with pytest.raises(StalePageError):
+        Reviewer(store, "Lee", seen=seen).correct(page, {"q1": "3"})
+    Reviewer(store, "Lee").correct(page, {"q1": "3"})
+    with pytest.raises(StalePageError):
+        Reviewer(store, "Kim").undo(first)
+
+
+def test_the_nearest_people_are_offered_and_never_chosen(cli, store):
+    roster(store, ["314159265", "271828182", "161803398"], [DR_A])
+    take(store, front("271828132", DR_A, "", MARKS))
+    [question] = json.loads(cli("review", "list", "--json").out)
+    assert (question["guess"], question["nearest"][0]["id"]) == ("271828132", "271828182")
+    assert nearest_people(store, "student", "16803398")[0].id == "161803398"
+    assert counted(store) == []
+
+
+def test_admitting_a_newcomer_releases_their_other_sheets(store):
+    roster(store, [ANN, BEN], [DR_A])
+    page, _ = take(store, front(ANN, "300000", "", MARKS), front(BEN, "300000", "", MARKS))
+    Reviewer(store, "Kim").correct(page, {"rater": "300000"}, allow_new=True)
+    assert fates(store) == ["counted", "counted"]
+
+
+def test_a_rejected_page_can_be_typed_in_and_takes_its_back(store):
+    page, _ = take(store, rejected(), back())
+    reviewer = Reviewer(store, "Kim")
+    change = reviewer.type_in(page, "uams", {"student": ANN, "rater": DR_A, "q1": "2"})
+    assert (fates(store), counted(store, "q1")) == (["counted"] * 2, [(ANN, DR_A, "", "2")])
+    reviewer.undo(change)
+    assert (fates(store), counted(store)) == (["rejected", "review"], [])
+
+
+def test_dismissing_a_rejected_page_erases_its_image(cli, store):
+    [page] = take(store, rejected())
+    assert cli("review", "show", page, "-o", "page.jpg").status == 0
+    cli("review", "exclude", page)
+    assert (fates(store), image_of(store, page)) == (["excluded"], b"")
+
+
+def test_an_approval_does_not_follow_a_back_to_another_student(store):
+    _, written, ben = take(store, front(ANN, DR_A, "1", MARKS), back()) + take(
+        store, front(BEN, DR_A, "1", MARKS)
+    )
+    reviewer = Reviewer(store, "Kim")
+    reviewer.transcribe(written, "Careful work.", "typed")
+    assert [(c.student, c.approval) for c in comments_in(store, 1)] == [(ANN, "typed")]
+    reviewer.pair(written, ben)
+    assert [(c.student, c.approval) for c in comments_in(store, 1)] == [(BEN, "")]

@@ -1,0 +1,52 @@
+import pytest
+
+from scanform.errors import ScanformError
+from scanform.office.rosters import load_roster
+from scanform.roster_rows import Person, Roster, RotationPlan
+from scanform.store.people import people
+from scanform.store.rotations import enrolled_students, require_rotation
+from simulation.readings import front, take
+from tests.looking import ANN, BEN, CAL, DR_A, MARKS, dump, fates, roster
+
+
+def test_a_corrected_roster_updates_names_and_keeps_leading_zeros(cli, store, tmp_path):
+    for rows in ("0042,Test Studnet,student", "42,Test Student,student"):
+        (tmp_path / "people.csv").write_text(f"id,name,role\n{rows}\n")
+        assert cli("roster", "people.csv").status == 0
+    assert people(store, "student") == {"42": Person("0042", "student", "Test Student")}
+
+
+def test_a_roster_adds_unless_it_is_to_replace(store):
+    roster(store, enrolment=[(ANN, "1"), (BEN, "1"), (BEN, "2")])
+    roster(store, enrolment=[(CAL, "1")])
+    assert enrolled_students(store, 1) == [ANN, BEN, CAL]
+    take(store, front(BEN, DR_A, "1", MARKS))
+    roster(store, enrolment=[(ANN, "1")], replace=True)
+    assert (enrolled_students(store, 1), enrolled_students(store, 2)) == ([ANN], [BEN])
+    assert fates(store) == ["review"]
+
+
+@pytest.mark.parametrize(
+    "plan",
+    [
+        RotationPlan("Block 1", "Medicine"),
+        RotationPlan("Block 2", number="07"),
+        RotationPlan("Block 2", number="7a"),
+        RotationPlan(" "),
+    ],
+)
+def test_a_rotation_at_odds_with_the_store_changes_nothing(store, plan):
+    load_roster(store, Roster(rotations=(RotationPlan("Block 1", "Surgery", number="7"),)))
+    before = dump(store)
+    with pytest.raises(ScanformError):
+        load_roster(store, Roster((Person(ANN, "student"),), (plan,)))
+    assert dump(store) == before
+
+
+def test_the_rotation_command_sets_up_changes_and_lists(cli, store):
+    cli("rotation", "Spring", "--clerkship", "Surgery", "--start", "2027-03-01")
+    cli("rotation", "Fall", "--clerkship", "surgery")
+    assert cli("rotation", "spring", "--end", "2027-02-01").status == 1
+    assert require_rotation(store, "Fall").clerkship == "Surgery"
+    listed = cli("rotation").out.splitlines()[2]
+    assert listed.split() == ["Spring", "Surgery", "-", "2027-03-01", "-"]
