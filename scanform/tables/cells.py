@@ -23,7 +23,9 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\u202a-\u202e\
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+")
 _WHOLE_NUMBER = re.compile(r"'?(\d+)([.,]00?)?")
-_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?e\+\d+", re.IGNORECASE)
+_GROUPED_DIGITS = re.compile(r"[1-9]\d{0,2}([,.' \u2019])\d{3}(\1\d{3})*")
+_SCIENTIFIC = re.compile(r"(\d)(?:[.,](\d+))?e\+(\d{1,3})", re.IGNORECASE)
+_SUMMARY_ROWS = frozenset({"total", "totals", "grand total", "mean", "average"})
 _FULL_WIDTH = {0xFEE0 + code: code for code in b"0123456789.,-"}
 # A double holds whole numbers of up to 15 digits exactly.
 _EXACT_BELOW = 1e15
@@ -102,19 +104,34 @@ def ambiguous_number(text: str) -> CellError:
 
 def identifier(text: str) -> str:
     """An ID or a rotation's name, mended where a spreadsheet made a number of it."""
-    if whole := _WHOLE_NUMBER.fullmatch(_plain_digits(text)):
-        return whole[1]
-    if _ROUNDED_NUMBER.fullmatch(text) or _THOUSANDS.fullmatch(text):
-        raise CellError(
-            f"a spreadsheet has rewritten this ID as the number {text}; "
-            "format the column as text, enter the IDs again and save"
-        )
+    if digits := _digits_of(_plain_digits(text)):
+        return digits
     if text in ("#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!") or set(text) == {"#"}:
         raise CellError(f"{text} is a spreadsheet's error; mend the cell and save again")
     return "" if is_missing(text) else text
 
 
+def _digits_of(text: str) -> str:
+    """The digits of a whole number in any of a spreadsheet's formats; empty for other text."""
+    if whole := _WHOLE_NUMBER.fullmatch(text):
+        return whole[1]
+    if scientific := _SCIENTIFIC.fullmatch(text):
+        first, decimals, power = scientific.groups("")
+        if len(decimals) >= int(power) and not decimals[int(power) :].strip("0"):
+            return first + decimals[: int(power)]
+    elif not _GROUPED_DIGITS.fullmatch(text):
+        return ""
+    elif not re.fullmatch(r"\d+[.,]000", text):  # 42,000 may be 42 with three decimals.
+        return re.sub(r"\D", "", text)
+    raise CellError(
+        f"a spreadsheet has rewritten this ID as the number {text}; "
+        "format the column as text, enter the IDs again and save"
+    )
+
+
 def required_identifier(text: str) -> str:
+    if text.casefold().rstrip(":") in _SUMMARY_ROWS:
+        raise CellError(f"{text!r} marks a row that sums up the others; delete the row")
     if found := identifier(text):
         return found
     cause = f"{text!r} stands for a missing value" if text else "the cell is empty"

@@ -84,7 +84,8 @@ def test_unfit_files_are_refused_by_cause(read, content, message):
     [
         ("1.23E+08", "spreadsheet has rewritten this ID .* format the column as text"),
         ("1,23457E+11", "spreadsheet has rewritten"),
-        ("123,456", "spreadsheet has rewritten"),
+        ("42,000", "spreadsheet has rewritten"),
+        ("Average", "sums up the others"),
         ("#REF!", "spreadsheet's error"),
         ("#####", "spreadsheet's error"),
         ("#N/A", "missing value"),
@@ -94,6 +95,13 @@ def test_unfit_files_are_refused_by_cause(read, content, message):
 def test_a_mangled_id_names_its_row(read, cell, cause):
     with pytest.raises(ScanformError, match=f"t.csv, row 3, column Student: .*{cause}"):
         read(f"Student;score\n1;2\n{cell};3\n").ids("student")
+
+
+@pytest.mark.parametrize(
+    "cell", ["1234567.00", "1,234,567", "1.234.567", "1\u202f234\u202f567", "1.2345670E+06"]
+)
+def test_an_id_in_a_number_format_that_keeps_every_digit_is_mended(read, cell):
+    assert read(f"student;score\n{cell};3\n").ids("student").tolist() == ["1234567"]
 
 
 def test_spellings_of_one_id_become_the_fullest(read):
