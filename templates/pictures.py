@@ -13,7 +13,7 @@ from templates.layout import Grey
 SHORTEST_EDGE = 100
 
 
-def decode_picture(data: bytes, name: str) -> Grey:
+def decode_picture(data: bytes, name: str, shortest_edge: int = SHORTEST_EDGE) -> Grey:
     """The picture as a viewer shows it: upright, and on white where it is transparent."""
     try:
         with warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning):
@@ -24,7 +24,7 @@ def decode_picture(data: bytes, name: str) -> Grey:
         raise TemplateError(
             f"the image {name!r} is damaged or no picture; save the page as PNG or JPEG."
         ) from None
-    if min(image.size) < SHORTEST_EDGE:
+    if min(image.size) < shortest_edge:
         raise TemplateError(f"the image {name!r} is too small; scan the whole page at 300 dpi.")
     if image.mode.startswith("I;16"):
         return (np.asarray(image) >> 8).astype(np.uint8)

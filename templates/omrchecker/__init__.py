@@ -1,0 +1,1 @@
+"""Importing the templates of OMRChecker, an open-source bubble sheet reader."""
