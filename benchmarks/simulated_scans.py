@@ -34,7 +34,9 @@ MIXTURES = (
 # A reader that judges each mark against the sheet's others has little to go by on these.
 ODD_SHEETS = ("one answer throughout", "two marks only", "back")
 CONDITIONS = tuple(
-    c for c in (*MARK_CONDITIONS, *ODD_SHEETS, *PAGE_CONDITIONS, *MIXTURES) if c != "mirrored"
+    c
+    for c in (*MARK_CONDITIONS, *ODD_SHEETS, *PAGE_CONDITIONS, *MIXTURES)
+    if c not in ("mirrored", "unprinted")
 )
 
 LADDER = (

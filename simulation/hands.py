@@ -22,6 +22,7 @@ class Hand:
     shapes: tuple[Shape, ...] = (pens.filled,)
     size: float = 1.0
     aim: float = 0.08
+    lightest: float = 1.0  # The least share of its full pressure that a mark gets.
     residue: float = 0.2  # The share of a mark that an eraser leaves.
     ruled_rows: int = 0
     erased: float = 0.0
@@ -40,6 +41,7 @@ HABITS: dict[str, Callable[[float], dict[str, Any]]] = {
     "pencil": lambda s: {"pen": pens.PENCIL},
     "faint pencil": lambda s: {"pen": _faded(pens.PENCIL, 0.5**s)},
     "heavy pencil": lambda s: {"pen": Pen(0.8, 0.85, 0.12), "size": 1 + 0.1 * s},
+    "uneven pressure": lambda s: {"pen": pens.PENCIL, "lightest": 0.5**s},
     "ballpoint": lambda s: {"pen": pens.BALLPOINT},
     "felt pen": lambda s: {"pen": pens.FELT},
     "blue ink": lambda s: {"pen": pens.BLUE},
@@ -132,9 +134,8 @@ def _mark(paper: Paper, field: Field, bubble: Bubble, hand: Hand, rng: Generator
     shape = hand.shapes[rng.integers(len(hand.shapes))]
     strokes = [stroke * hand.size + miss for stroke in shape(rng)]
     centre = paper.mm(bubble.x, bubble.y)
-    pens.draw(
-        paper, [centre + s.real * across + 1j * s.imag * down for s in strokes], hand.pen, rng
-    )
+    pen = hand.pen if hand.lightest == 1 else _faded(hand.pen, rng.uniform(hand.lightest, 1))
+    pens.draw(paper, [centre + s.real * across + 1j * s.imag * down for s in strokes], pen, rng)
 
 
 def _write_digit(paper: Paper, column: Field, digit: str, pen: Pen, rng: Generator) -> None:

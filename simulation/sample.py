@@ -81,7 +81,8 @@ def _rotation(rng: Generator) -> tuple[list[Sheet], list[tuple[str, str]]]:
     table["student"] = table["student"].str.replace("S", "100000")
     table["rater"] = table["rater"].str.replace("R", "200")
     sheets = []
-    for index, row in table.filter(regex=r"^q\d+$").iterrows():
+    for _, sheet in table.iterrows():
+        row = sheet.filter(regex=r"^q\d+$").astype(float)
         marks = {
             str(item): str(rng.choice(["X", "Y", "Y", ""])) if np.isnan(mark) else f"{mark:.0f}"
             for item, mark in row.items()
@@ -89,8 +90,7 @@ def _rotation(rng: Generator) -> tuple[list[Sheet], list[tuple[str, str]]]:
         marks["q34"] = f"{row.mean():.0f}"
         lines = int(rng.integers(2, 7)) if rng.random() < 0.4 else 0
         marks[NO_COMMENTS] = "" if lines else TICKED
-        student, rater = (str(table[column][index]) for column in ("student", "rater"))
-        sheets.append(Sheet(student, rater, ROTATION, marks, comment_lines=lines))
+        sheets.append(Sheet(sheet["student"], sheet["rater"], ROTATION, marks, comment_lines=lines))
     for index in rng.choice(len(sheets), DOUBLE_MARKS, replace=False):
         doubled = {**sheets[index].marks, f"q{rng.integers(1, 34)}": "4|3"}
         sheets[index] = replace(sheets[index], marks=doubled)

@@ -23,7 +23,7 @@ from templates.layout import SideName
 from templates.printing import Prefill
 
 # In the order in which they befall a sheet: before it is filled, and after.
-_BEFORE: dict[str, devices.Effect] = {"colour drop-out": wear.drop_out}
+_BEFORE: dict[str, devices.Effect] = {"unprinted": wear.unprinted, "colour drop-out": wear.drop_out}
 _AFTER: dict[str, devices.Effect] = {
     "show-through": wear.show_through,
     "clipped": wear.clipped,

@@ -9,6 +9,11 @@ from simulation.paper import Paper
 from simulation.pixels import blurred, noisy
 
 
+def unprinted(paper: Paper, severity: float, rng: Generator) -> None:
+    """Plain paper, such as the back of a form that was printed on one side."""
+    paper.pixels[:] = 255
+
+
 def drop_out(paper: Paper, severity: float, rng: Generator) -> None:
     """The bubbles' own print is lost, as coloured print is to a scanner set to drop it."""
     for field in paper.side.fields:
