@@ -95,8 +95,8 @@ def _worksheets(path: Path) -> Iterator[tuple[str, Iterable[Row]]]:
                 yield source, _worksheet_rows(source, sheet)
     except CalamineError:
         raise ScanformError(
-            f"{path} is damaged, has a password or is not a workbook; "
-            "open it in a spreadsheet and save it again as .xlsx, with no password."
+            f"{path} is damaged, has a password or is not a workbook of ordinary size; "
+            "copy the table into a new workbook and save that as .xlsx."
         ) from None
 
 

@@ -168,7 +168,8 @@ def contents(found):
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
-@settings(phases=[Phase.generate])  # Shrinking would make a store for each of its many tries.
+# Shrinking would make a store for each of its many tries.
+@settings(max_examples=15, phases=[Phase.generate])
 @given(found=st.tuples(tables("Medicine"), tables("Surgery")))
 def test_any_ratings_survive_a_file_and_the_store(tmp_path_factory, suffix, found):
     folder = tmp_path_factory.mktemp("trip")

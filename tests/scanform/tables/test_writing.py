@@ -11,7 +11,7 @@ from scanform.tables.cells import tidy
 from scanform.tables.reading import read_table
 from scanform.tables.writing import write_table, write_workbook
 
-FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "{=A1}", "http://example.org", "0042"]
+FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "{=A1}", "http://example.org", "0042", "<r>a</r>"]
 
 texts = st.text(st.sampled_from([*"=+-@'\",;|01aé学 "]), max_size=6).map(tidy)
 
@@ -23,7 +23,7 @@ def test_csv_guards_formulas_but_not_numbers(capsys):
 
 
 def test_workbook_cells_keep_their_kind(tmp_path):
-    frame = pd.DataFrame({"name": FORMULAS, "score": [62.5, *[None] * 6]})
+    frame = pd.DataFrame({"name": FORMULAS, "score": [62.5, *[None] * 7]})
     write_workbook({"Grades": frame, "Empty": frame[:0]}, tmp_path / "new" / "t.xlsx")
     book = openpyxl.load_workbook(tmp_path / "new" / "t.xlsx")
     assert book.sheetnames == ["Grades", "Empty"]
