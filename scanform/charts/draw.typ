@@ -26,20 +26,25 @@
   stroke: 0.9pt + style.paint,
 )
 
+// Many strokes as one curve, which sets far faster than a shape for each.
+#let paths(lists, ..style) = place(curve(
+  ..style,
+  ..lists.map(points => (curve.move(points.first()), ..points.slice(1).map(curve.line))).flatten(),
+))
+
+#let bar-gap = 0.3pt
+#let bar(((left, base), (right, top))) = {
+  let (x0, x1) = (left + bar-gap, right - bar-gap)
+  ((x0, base), (x0, top), (x1, top), (x1, base))
+}
+
 #let draw-shape(shape, width, height) = {
   let style = style-of(shape)
   let points = shape.points.map(((x, y)) => (x * width, (1 - y) * height))
-  if shape.kind == "bars" {
-    for ((x0, y0), (x1, y1)) in points.chunks(2) {
-      let bar = rect(width: x1 - x0, height: calc.abs(y0 - y1), fill: style.paint, stroke: 0.5pt + white)
-      place(dx: x0, dy: calc.min(y0, y1), bar)
-    }
-  } else if shape.kind == "curve" {
-    place(curve(stroke: pen(style), curve.move(points.first()), ..points.slice(1).map(curve.line)))
-  } else if shape.kind == "segments" {
-    let strokes = points.chunks(2).map(((from, to)) => (curve.move(from), curve.line(to)))
-    place(curve(stroke: pen(style), ..strokes.flatten()))
-  } else {
+  if shape.kind == "bars" { paths(points.chunks(2).map(bar), fill: style.paint) }
+  if shape.kind == "curve" { paths((points,), stroke: pen(style)) }
+  if shape.kind == "segments" { paths(points.chunks(2), stroke: pen(style)) }
+  if shape.kind == "dots" {
     let mark = dot(style)
     for (x, y) in points { place(dx: x - dot-size / 2, dy: y - dot-size / 2, mark) }
   }
@@ -59,33 +64,27 @@
 #let line-height = 10pt
 #let marker-pen = (paint: ink, thickness: 0.9pt, dash: "densely-dashed")
 
-// Text whose middle is at x, however wide it is.
-#let centred(x, y, body, room: 200pt) = place(dx: x - room / 2, dy: y, box(width: room, align(center, body)))
-
-#let draw-area(plot, width, height) = box(width: width, height: height, {
-  let across(at, stroke) = place(dy: (1 - at) * height, line(length: width, stroke: stroke))
-  let down(at, stroke) = place(dx: at * width, line(angle: 90deg, length: height, stroke: stroke))
+#let draw-area(plot, width, height) = block(width: width, height: height, {
+  let across(mark) = ((0pt, (1 - mark.at) * height), (width, (1 - mark.at) * height))
+  let down(mark) = ((mark.at * width, 0pt), (mark.at * width, height))
+  let centred(mark, y, body) = place(top + center, dx: (mark.at - 0.5) * width, dy: y, body)
+  paths(if plot.y.grid { plot.y.ticks.map(across) } else { plot.x.ticks.map(down) }, stroke: 0.4pt + faint)
   for tick in plot.y.ticks {
-    if plot.y.grid { across(tick.at, 0.4pt + faint) }
-    place(horizon + right, dx: -width - 4pt, dy: (0.5 - tick.at) * height, box(width: 300pt, tick.text))
+    place(horizon + right, dx: -width - 4pt, dy: (0.5 - tick.at) * height, tick.text)
   }
   for tick in plot.x.ticks {
-    if not plot.y.grid { down(tick.at, 0.4pt + faint) }
-    let room = if plot.x.grid { 60pt } else { width / plot.x.high }
-    centred(tick.at * width, height + 4pt, tick.text, room: room)
+    let body = if plot.x.grid { tick.text } else { block(width: width / plot.x.high, tick.text) }
+    centred(tick, height + 4pt, body)
   }
   for shape in plot.shapes { draw-shape(shape, width, height) }
-  across(0, 0.6pt + quiet)
+  paths((across((at: 0)),), stroke: 0.6pt + quiet)
+  paths(plot.x_rules.map(down) + plot.y_rules.map(across), stroke: marker-pen)
   set text(fill: ink, weight: "bold")
-  for rule in plot.x_rules {
-    down(rule.at, marker-pen)
-    centred(rule.at * width, -(rule.level + 1) * line-height, rule.label)
-  }
-  for rule in plot.y_rules {
-    across(rule.at, marker-pen)
-    place(dx: 3pt, dy: (1 - rule.at) * height - line-height + 1pt, rule.label)
-  }
+  for rule in plot.x_rules { centred(rule, -(rule.level + 1) * line-height, rule.label) }
+  for rule in plot.y_rules { place(dx: 3pt, dy: (1 - rule.at) * height - line-height + 1pt, rule.label) }
 })
+
+#let longest(axis) = axis.ticks.map(tick => tick.text).sorted(key: str.len).last(default: "")
 
 // `width` is the whole chart's, and `height` that of the area inside its axes.
 #let draw(plot, width, height) = block(width: width, breakable: false, {
@@ -98,15 +97,14 @@
   let levels = calc.max(0, ..plot.x_rules.map(rule => rule.level + 1))
   let label-room = if plot.y.label == "" { 0pt } else { 13pt }
   context {
-    let widest = calc.max(0pt, ..plot.y.ticks.map(tick => measure(tick.text).width))
+    // With a margin, as the longest text need not be the widest.
+    let widest = 1.1 * measure(longest(plot.y)).width
     let left-room = calc.min(widest, width / 2) + 5pt + label-room
     let inner = width - left-room - 8pt
-    let tallest = if plot.x.grid { 6pt } else {
-      calc.max(6pt, ..plot.x.ticks.map(tick => measure(tick.text, width: inner / plot.x.high).height))
-    }
+    let tallest = if plot.x.grid { 6pt } else { measure(longest(plot.x), width: inner / plot.x.high).height }
     let top-room = 4pt + levels * line-height
-    place(dy: top-room, rotate(-90deg, reflow: true, box(width: height, align(center, plot.y.label))))
+    place(dy: top-room, rotate(-90deg, reflow: true, block(width: height, align(center, plot.y.label))))
     pad(left: left-room, top: top-room, bottom: tallest + 9pt, draw-area(plot, inner, height))
-    if plot.x.label != "" { pad(left: left-room, bottom: 2pt, box(width: inner, align(center, plot.x.label))) }
+    if plot.x.label != "" { pad(left: left-room, right: 8pt, bottom: 2pt, align(center, plot.x.label)) }
   }
 })

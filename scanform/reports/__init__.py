@@ -1,0 +1,1 @@
+"""Results as documents: the PDFs and the gradebook."""

@@ -1,0 +1,1 @@
+"""A rotation's results: scores, grades, issuing and amending."""

@@ -1,0 +1,108 @@
+"""Setting the school's letterhead and a clerkship's grading rule."""
+
+import io
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from scanform.errors import ScanformError, UsageError
+from scanform.ids import canonical_id, rotation_key
+from scanform.ratings_forms import named_form
+from scanform.results.grading import STATION_DECIMALS, Cut, GradingRule, round_half_up
+from scanform.store.connection import Store
+from scanform.store.results import get_rule, put_rule, scored_forms
+from scanform.store.rotations import rotations
+from scanform.store.templates import known_forms
+
+# 450 dpi at the size that it prints, and small enough to go into every report.
+LOGO_PIXELS = (800, 200)
+MOST_LOGO_PIXELS = 50_000_000
+# The grade that a saved pass mark earns where the rule has no grades yet.
+PASS = "Pass"
+
+
+def logo_from(source: Path | bytes) -> bytes:
+    """A picture as a small JPEG, which a PDF takes as it is."""
+    from PIL import Image, ImageOps
+
+    name = source if isinstance(source, Path) else "The logo"
+    content = source.read_bytes() if isinstance(source, Path) else source
+    try:
+        with Image.open(
+            io.BytesIO(content), formats=("PNG", "JPEG", "WEBP", "GIF", "BMP")
+        ) as image:
+            if image.width * image.height > MOST_LOGO_PIXELS:
+                raise Image.DecompressionBombError
+            logo = ImageOps.exif_transpose(image).convert("RGBA")
+    except Image.DecompressionBombError:
+        raise ScanformError(f"{name} has over 50 million pixels; use a smaller picture.") from None
+    except (OSError, ValueError, SyntaxError):
+        raise ScanformError(f"{name} cannot be read as a picture; use a PNG or JPEG.") from None
+    logo.thumbnail(LOGO_PIXELS)
+    on_paper = Image.alpha_composite(Image.new("RGBA", logo.size, "white"), logo).convert("RGB")
+    saved = io.BytesIO()
+    on_paper.save(saved, "JPEG", quality=92, subsampling=0)
+    return saved.getvalue()
+
+
+@dataclass(frozen=True)
+class RuleScope:
+    """A rule holds for one form in one clerkship. The default clerkship has no name."""
+
+    clerkship: str
+    form: str
+
+
+def rule_scope(store: Store, clerkship: str | None, template: str | None) -> RuleScope:
+    """Either may be left out where the store has only one, so that no rule lands unnoticed."""
+    known = rotations(store)
+    names = list(dict.fromkeys(rotation.clerkship for rotation in known))
+    choices = " or ".join(f"--clerkship {name!r}" for name in names)
+    if clerkship is None:
+        if len(names) > 1:
+            raise UsageError(f"{store.path} has several clerkships; choose with {choices}.")
+        name = names[0] if names else ""
+    elif matches := [each for each in names if rotation_key(each) == rotation_key(clerkship)]:
+        name = matches[0]
+    else:
+        remedy = f"choose with {choices}" if any(names) else "set up its rotations first"
+        raise UsageError(f"{store.path} has no clerkship {clerkship!r}; {remedy}.")
+    if template:
+        return RuleScope(name, named_form(template, known_forms(store)).name)
+    forms = {f for each in known if each.clerkship == name for f in scored_forms(store, each.id)}
+    if len(forms) != 1:
+        choices = " or ".join(f"--template {form}" for form in sorted(forms) or ["uams"])
+        raise UsageError(f"A rule is for one form; name it, as in {choices}.")
+    return RuleScope(name, forms.pop())
+
+
+def save_cut(
+    store: Store, clerkship: str, form: str, cut: float, station: str = "", method: str = ""
+) -> GradingRule:
+    """Saves a pass mark on 0-100: a station's, or else the cut of the lowest passing grade.
+
+    It is rounded as the scores are, so that a score right on the mark still passes.
+    """
+    with store.transaction():
+        rule = get_rule(store, clerkship, form)
+        if station:
+            rule = with_station_cut(
+                rule, Cut(station, round_half_up(cut, STATION_DECIMALS), method)
+            )
+        else:
+            cut = rule.rounded(cut)
+            *higher, lowest = rule.cuts_from_the_top or [Cut(PASS, cut)]
+            if higher and cut >= higher[-1].score:
+                raise UsageError(
+                    f"A pass mark of {cut:g} is not below the cut for {higher[-1].name} "
+                    f"({higher[-1].score:g}); set all the cuts with `scanform rule`."
+                )
+            rule = replace(rule, cuts=(*higher, Cut(lowest.name, cut, method)))
+        put_rule(store, clerkship, form, rule)
+    return rule
+
+
+def with_station_cut(rule: GradingRule, cut: Cut) -> GradingRule:
+    others = (
+        each for each in rule.station_cuts if canonical_id(each.name) != canonical_id(cut.name)
+    )
+    return replace(rule, station_cuts=(*others, cut))

@@ -1,0 +1,24 @@
+-- Grading rules, the school's letterhead, and issued results.
+
+CREATE TABLE school (
+    only_row INTEGER PRIMARY KEY CHECK (only_row = 1),
+    name TEXT NOT NULL,
+    logo BLOB,
+    paper TEXT NOT NULL
+);
+
+CREATE TABLE grading_rules (
+    clerkship TEXT NOT NULL, -- case-folded
+    form TEXT NOT NULL,
+    rule TEXT NOT NULL, -- a GradingRule as JSON
+    PRIMARY KEY (clerkship, form)
+) WITHOUT ROWID;
+
+-- Edition 1 is the issue and each amendment adds one; the highest is in force.
+CREATE TABLE issued_results (
+    rotation INTEGER NOT NULL REFERENCES rotations,
+    form TEXT NOT NULL,
+    edition INTEGER NOT NULL,
+    results TEXT NOT NULL, -- a whole RotationResults as JSON, so that it never changes
+    PRIMARY KEY (rotation, form, edition)
+);

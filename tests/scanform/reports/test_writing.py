@@ -1,0 +1,237 @@
+import re
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from scanform.office.review import Reviewer
+from scanform.store.opening import open_store
+from templates.typesetting import missing_characters
+from tests.scanform.results.office import (
+    DB,
+    load,
+    results,
+    roster,
+    sheets,
+    simulated,
+    succeeds,
+    text_of,
+)
+
+# Raw scores: a 50, b 75, c 25, d 50, and e, with two raters, 93.75.
+SMALL = sheets(
+    *(("a", rater, mark, 3, 5, 1) for rater, mark in zip("xyz", (2, 3, 4), strict=True)),
+    *(("b", rater, mark, 4, 4, 4) for rater, mark in zip("xyz", (3, 5, 4), strict=True)),
+    *(("c", rater, 2, 2, 2, 2) for rater in "xyz"),
+    *(("d", rater, 3, 3, 3, 3) for rater in "xyz"),
+    ("e", "x", 5, 5, 5, 5),
+    ("e", "y", 5, 5, 5, 3),
+)
+
+
+def report(cli, *options):
+    return succeeds(cli("report", "-o", "out", *options))
+
+
+def names_in(folder):
+    return sorted(file.name for file in Path(folder).iterdir() if not file.name.startswith("."))
+
+
+def test_with_nothing_set_up_everyone_gets_a_report(cli):
+    load(cli, SMALL.drop(columns="rotation"))
+    report(cli)
+    assert names_in("out") == ["gradebook.xlsx", "grades.csv", "raters", "students", "summary.pdf"]
+    assert names_in("out/students") == [f"{id}.pdf" for id in "abcde"]
+    assert names_in("out/raters") == [f"{id}.pdf" for id in "xyz"]
+    for grades in (
+        pd.read_csv("out/grades.csv"),
+        pd.read_excel("out/gradebook.xlsx", engine="openpyxl"),
+    ):
+        assert grades["raw"].tolist() == [50, 75, 25, 50, 93.75]
+        assert grades["grade"].fillna("").tolist() == ["", "", "", "", "Incomplete"]
+        assert "predicted" not in grades
+
+
+def test_a_students_report_has_their_scores_and_items_beside_the_class(cli):
+    load(cli, SMALL)
+    report(cli)
+    text, own = text_of("out/students/a.pdf"), results().students[0]
+    assert "Provisional" in text
+    assert f"Adjusted score {own.adjusted:.1f} 95% interval {own.low:.1f} to {own.high:.1f}" in text
+    assert "Raw score 50.0 3 sheets from 3 raters" in text
+    assert "q1 3.0 3.0 3 q2 3.0 3.0 3 q3 5.0 3.5 3 q4 1.0 2.5 3" in text
+    assert re.search(r"strongest areas\W+q3 .*weakest areas\W+q4 ", text)
+
+
+def test_two_raters_give_no_figure_or_comment_to_the_student_but_do_to_the_director(cli):
+    load(cli, SMALL)
+    with open_store(DB) as store:
+        Reviewer(store).transcribe(13, "A telling remark", "typed")
+    assert "fewer than 3 raters: 1." in report(cli).err
+    text = text_of("out/students/e.pdf")
+    assert "Incomplete" in text
+    assert not re.search(r"\d\.\d|telling", text)
+    assert "93.8" in text_of("out/summary.pdf")
+
+
+def test_reports_name_nobody_else_and_hold_only_approved_comments(cli):
+    table = simulated()
+    people = [(id, f"Name{id}", role) for role in ("student", "rater") for id in set(table[role])]
+    roster(cli, people)
+    load(cli, table)
+    with open_store(DB) as store:
+        Reviewer(store).transcribe(1, "Zealous #panic() *always*", "typed")
+        Reviewer(store).transcribe(2, "Unapproved")
+        Reviewer(store).transcribe(3, "Able", "typed")
+    report(cli)
+    for id, _, role in people:
+        text = text_of(f"out/{role}s/{id}.pdf")
+        assert set(re.findall(r"[SR]\d{3}", text)) == {id}
+        assert ("Able Zealous #panic() *always*" in text) == (id == "S001")
+        assert "Unapproved" not in text
+
+
+def test_category_means_and_the_provisional_grade(cli):
+    marks = {"q1": [5, 4, 3], "q2": [1, 2, 3], "q5": [2, 2, 5], "q34": [5, 4, 4]}
+    load(cli, pd.DataFrame({"student": "a", "rater": list("xyz"), **marks}), "--template", "uams")
+    report(cli)
+    text = text_of("out/students/a.pdf")
+    assert "General cognitive skills 3.0 \N{EN DASH} 6" in text
+    assert re.search(r"Provisional overall grade .{,40} 4\.3", text)
+
+
+def test_enrolled_students_without_sheets_get_a_report_too(cli):
+    load(cli, SMALL)
+    roster(cli, [*((id, "1") for id in "abcdef"), ("g", "2")], ("student", "rotation"))
+    report(cli)
+    assert names_in("out/students") == [*(f"{id}_1.pdf" for id in "abcdef"), "g_2.pdf"]
+    assert "Rated by no rater" in text_of("out/students/g_2.pdf")
+
+
+def test_rotations_and_forms_get_files_of_their_own_and_stale_ones_go(cli):
+    one = SMALL[SMALL["student"] == "a"]
+    load(cli, pd.concat([one, one.assign(rotation="2", q1=5)]))
+    load(cli, one, "--template", "uams")
+    report(cli)
+    assert len(names_in("out/students")) == 3
+    report(cli, "--rotation", "2")
+    assert names_in("out/students") == ["a.pdf"]
+    assert "Raw score 62.5" in text_of("out/students/a.pdf")
+
+
+def with_names(cli, *names):
+    load(cli, SMALL)
+    roster(cli, [(id, name, "student") for id, name in zip("abcde", names, strict=False)])
+    return report(cli)
+
+
+@pytest.mark.parametrize("name", ["Nguyễn Thị Hồng", "Дмитрий Щербаков", "محمد", "王小明"])
+def test_names_in_other_scripts_print(cli, name):
+    if missing_characters(name):
+        pytest.skip(f"no font for {name}")
+    assert "No font" not in with_names(cli, name).err
+    assert set(name) <= set(text_of("out/students/a.pdf"))
+    assert pd.read_csv("out/grades.csv")["name"][0] == name
+
+
+def test_a_letter_that_no_font_has_is_named_and_the_report_still_written(cli):
+    assert "U+10FFFD" in with_names(cli, "Ab\U0010fffd").err
+    assert "Raw score 50.0" in text_of("out/students/a.pdf")
+
+
+def test_names_stay_text_and_choose_no_path(cli):
+    names = ["=1+1", "#panic() $x$", "../../up"]
+    with_names(cli, *names)
+    cells = [row[1] for row in openpyxl.load_workbook("out/gradebook.xlsx")["Students"]["2:4"]]
+    assert [(cell.value, cell.data_type) for cell in cells] == [(name, "s") for name in names]
+    assert ",=1+1" not in Path("out/grades.csv").read_text()
+    assert all(name in text_of("out/summary.pdf") for name in names)
+    assert names_in("out/students") == [f"{id}.pdf" for id in "abcde"]
+
+
+def test_a_raters_report_has_their_leniency_over_time_and_habits(cli):
+    table = pd.concat([simulated(), simulated().assign(rotation="2")]).astype({"q4": object})
+    table.loc[table["rater"] == "R001", "q4"] = "Y"
+    load(cli, table)
+    report(cli, "--rotation", "2")
+    text, own = text_of("out/raters/R001.pdf"), results("2").raters[0]
+    assert re.search(rf"Your leniency .{abs(own.leniency.points):.1f}", text)
+    assert all(part in text for part in ("Over time", "Among your", "(not observed) 25% 0%"))
+
+
+def test_the_summary_says_who_moved_who_is_near_a_cut_and_what_is_missing(cli):
+    table = simulated()
+    load(cli, table)
+    (absent,) = set(table["rater"]) - set(table["rater"][:4])
+    roster(cli, [("S001", absent, "1")], ("student", "rater", "rotation"))
+    mover = max(results().students, key=lambda each: abs(each.adjusted - each.raw))
+    succeeds(cli("rule", "--cut", f"Pass={mover.score + 0.1:.1f}"))
+    report(cli)
+    text, id = text_of("out/summary.pdf"), mover.student.id
+    assert re.search(
+        rf"Change Why {id} [^A-Z]*{'Strict' if mover.adjusted > mover.raw else 'Lenient'}", text
+    )
+    assert re.search(rf"Nearest cut .*{id} [^A-Z]*Fail Pass from", text)
+    assert f"No sheet for {absent} S001" in text
+    assert all(part in text for part in ("Reliability", "What more sheets would give", "linked"))
+
+
+def test_stations_have_scores_and_cuts_that_a_student_sees_only_counted(cli):
+    rows = [
+        (student, f"examiner{station}", station, mark, 2)
+        for student, marks in (("a", (0, 1, 2)), ("b", (2, 2, 1)))
+        for station, mark in zip("123", marks, strict=True)
+    ]
+    table = pd.DataFrame(rows, columns=["student", "rater", "station", "q1", "q2"])
+    load(cli, table, "--template", "osce")
+    succeeds(cli("rule", *(f"--station-cut=0{station}=75" for station in "123")))
+    report(cli)
+    stations = pd.read_excel("out/gradebook.xlsx", "Stations", engine="openpyxl").query(
+        "student == 'a'"
+    )
+    assert stations["raw"].tolist() == [50, 75, 100]
+    assert stations["result"].tolist() == ["fail", "pass", "pass"]
+    assert "1 2 75.0 75.0 1 a" in text_of("out/summary.pdf")
+    text = text_of("out/students/a.pdf")
+    assert "You passed 2 of 3 stations" in text
+    assert "50.0" not in text
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("a", "x", 3, 3, 3, 3)],
+        [("a", "x", "X", "Y", "", "")],
+        [(student, rater, 3, 3, 3, 3) for student in "abcd" for rater in "wxyz"],
+        [("a", rater, mark, 3, 3, 3) for mark, rater in enumerate("xyz", 1)],
+        [("a", "x", 1, 2, 3, 4), ("b", "x", 2, 2, 3, 4), ("b", "y", "X", "X", "X", "X")],
+    ],
+)
+def test_thin_data_gives_reports_with_no_nan(cli, rows):
+    load(cli, sheets(*rows))
+    report(cli)
+    for file in Path("out").rglob("*.pdf"):
+        assert not re.search(r"\b(nan|inf|None)\b(?! stands)", text_of(file))
+    assert "a.pdf" in names_in("out/students")
+
+
+def test_bad_requests_get_a_sentence_and_write_nothing(cli):
+    assert "no store" in cli("report", "-o", "out").err
+    succeeds(cli("rotation", "1"))
+    assert "no counted sheets" in cli("report", "-o", "out").err
+    load(cli, SMALL)
+    assert "no rotation '9'" in cli("report", "--rotation", "9", "-o", "out").err
+    assert "this is a file" in cli("report", "-o", "ratings.csv").err
+    assert not Path("out").exists()
+
+
+def test_real_ratings_without_categories_or_item_texts(cli, shared):
+    file = shared("ratings/osce-uto/ratings.csv")
+    succeeds(cli("import", file, "--scale", "1-4"))
+    report(cli)
+    table = pd.read_csv(file).set_index(["student", "rater"])
+    raw = ((table.mean(axis=1) - 1) * 100 / 3).groupby("student").mean()
+    assert pd.read_csv("out/grades.csv")["raw"].tolist() == pytest.approx(raw.tolist(), abs=1e-4)
+    assert len(names_in("out/students")) == 30
+    assert f"q2 {table['q2']['S01'].mean():.1f} " in text_of("out/students/S01.pdf")

@@ -1,0 +1,60 @@
+import pypdfium2
+import pytest
+from PIL import Image
+
+from scanform.errors import UsageError
+from scanform.results.grading import Cut
+from scanform.results.settings import save_cut
+from scanform.store.opening import open_store
+from tests.scanform.results.office import DB, load, results, sheets, succeeds, text_of
+
+ONE_SHEET = sheets(("a", "x", 3, 3, 3, 3))
+
+
+def test_a_rule_holds_for_its_own_clerkship_alone(cli):
+    for rotation, clerkship in (("1", "Surgery"), ("2", "Medicine")):
+        succeeds(cli("rotation", rotation, "--clerkship", clerkship))
+        load(cli, ONE_SHEET.assign(rotation=rotation))
+    assert cli("rule", "--cut", "Pass=40").status == 2
+    assert cli("rule", "--clerkship", "Surgry", "--cut", "Pass=40").status == 2
+    succeeds(cli("rule", "--clerkship", "surgery", "--cut", "Pass=40"))
+    succeeds(cli("rule", "--clerkship", "Surgery", "--fewest-raters", "1"))
+    assert [results(rotation).students[0].grade for rotation in "12"] == ["Pass", "Incomplete"]
+
+
+def test_a_rule_can_be_set_before_any_sheet_arrives(cli):
+    succeeds(cli("rotation", "1"))
+    assert "--template" in cli("rule", "--cut", "Pass=40").err
+    succeeds(cli("rule", "--template", "uams", "--cut", "Pass=40", "--fewest-raters", "1"))
+    load(cli, ONE_SHEET, "--template", "uams")
+    assert results().students[0].grade == "Pass"
+
+
+@pytest.mark.parametrize("cut", ["40", "Pass=", "=40", "Pass=high", "Pass=400"])
+def test_a_bad_cut_changes_nothing(cli, cut):
+    load(cli, ONE_SHEET)
+    assert cli("rule", "--decimals", "0", "--cut", cut).status == 2
+    assert results().rule.decimals == 1
+
+
+def test_a_saved_pass_mark_replaces_the_lowest_cut_only(cli):
+    load(cli, ONE_SHEET)
+    succeeds(cli("rule", "--cut", "A=80", "--cut", "B=50"))
+    with open_store(DB) as store:
+        save_cut(store, "", results().form.name, 45.04, method="angoff")
+        with pytest.raises(UsageError, match="not below the cut for A"):
+            save_cut(store, "", results().form.name, 85)
+    assert results().rule.cuts == (Cut("A", 80), Cut("B", 45, "angoff"))
+
+
+def test_name_logo_and_paper_reach_the_report(cli, tmp_path):
+    load(cli, ONE_SHEET)
+    Image.new("RGBA", (3000, 3000), (200, 0, 0, 255)).save("logo.png")
+    succeeds(cli("school", "--name", "Example School", "--logo", "logo.png", "--paper", "A4"))
+    (tmp_path / "logo.png").write_text("no picture")
+    assert "logo.png cannot be read" in cli("school", "--name", "Other", "--logo", "logo.png").err
+    succeeds(cli("report", "-o", "out"))
+    assert "Example School" in text_of("out/students/a.pdf")
+    page = pypdfium2.PdfDocument((tmp_path / "out/students/a.pdf").read_bytes())[0]
+    assert round(page.get_width()) == 595
+    assert page.render().to_pil().getpixel((68, 60))[:3] == pytest.approx((200, 0, 0), abs=3)
