@@ -143,7 +143,9 @@ def _designs(
     cost = sum(price * math.prod(sizes[facet] for facet in facets) for price, facets in terms)
     # Rounded, so that a design exactly on the target or the budget meets it.
     measures = (variances.relative, variances.absolute, cost)
-    return pd.DataFrame(sizes | dict(zip(_MEASURES, measures, strict=True))).round(12)
+    designs = pd.DataFrame(sizes | dict(zip(_MEASURES, measures, strict=True))).round(12)
+    whole = bool((designs["cost"] % 1 == 0).all())
+    return designs.astype({"cost": int}) if whole else designs
 
 
 def _first(designs: pd.DataFrame, kind: str) -> Plan | None:

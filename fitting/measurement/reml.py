@@ -24,8 +24,12 @@ _SPARSE_COST, _BLOCK_COST, _ROW_COST = 100, 10, 6000
 
 # The least variance, as a share of the total: it stands for zero, where the gradient is 0 / 0.
 _FLOOR = 1e-8
+# The same for the residual, which divides the rest: below it the equations lose their digits.
+_RESIDUAL_FLOOR = 1e-5
 # A step that promises less log-likelihood than this moves no estimate by 0.001 standard errors.
 _CONVERGED = 1e-7
+# Where rounding hides any further gain, 0.03 standard errors will do.
+_NEAR_ENOUGH = 1e-3
 _MOST_STEPS, _MOST_HALVINGS = 60, 12
 
 
@@ -51,25 +55,36 @@ def reml(design: Design, scores: Floats, start: Floats) -> Floats | None:
         return None
     total = float(scores.var())
     equations = _Equations(design, plan, (scores - scores.mean()) / np.sqrt(total))
-    point = equations.at(np.maximum(start / total, 0.01))
+    try:
+        found = _climb(equations, np.maximum(start / total, 0.01))
+    except np.linalg.LinAlgError:
+        return None
+    return None if found is None else found * total
+
+
+def _climb(equations: "_Equations", start: Floats) -> Floats | None:
+    floors = np.append(np.full(len(start) - 1, _FLOOR), _RESIDUAL_FLOOR)
+    point = equations.at(start)
     for _ in range(_MOST_STEPS):
-        step = _bounded_step(point)
-        if step @ point.gradient < _CONVERGED:
-            found = point.variances + step
-            return np.where(found > 2 * _FLOOR, found * total, 0.0)
+        step = _bounded_step(point, floors)
+        gain, found = step @ point.gradient, point.variances + step
         trials = (equations.at(point.variances + step / 2**n) for n in range(_MOST_HALVINGS))
-        better = next((trial for trial in trials if trial.likelihood > point.likelihood), None)
+        better = (
+            next((t for t in trials if t.likelihood > point.likelihood), None)
+            if gain > _CONVERGED
+            else None
+        )
         if better is None:
-            return None
+            return np.where(found > 2 * floors, found, 0.0) if gain < _NEAR_ENOUGH else None
         point = better
     return None
 
 
-def _bounded_step(point: _Point) -> Floats:
-    """The Newton step that keeps every variance at or above the floor."""
+def _bounded_step(point: _Point, floors: Floats) -> Floats:
+    """The Newton step that keeps every variance at or above its floor."""
     scale = np.sqrt(np.diag(point.information)) + _FLOOR
     root = linalg.cholesky(point.information / np.outer(scale, scale) + _FLOOR * np.eye(len(scale)))
-    room = point.variances - _FLOOR
+    room = point.variances - floors
     target = root @ (room * scale) + linalg.solve_triangular(
         root.T, point.gradient / scale, lower=True
     )

@@ -18,11 +18,13 @@ def angoff(estimates: pd.DataFrame, adjust: bool = False) -> Standard:
     different items.
     """
     _require_one_each(estimates)
+    judges = (
+        estimates.groupby("judge", sort=False)["score"].agg(items="count", mean="mean").dropna()
+    )
     estimates = estimates.dropna(subset="score")
     if not estimates["score"].between(0, 1).all():
         raise FittingError("An Angoff estimate is a chance: give it from 0 to 1, or 0 to 100.")
     items = estimates.groupby("item", sort=False)["score"].mean()
-    judges = estimates.groupby("judge", sort=False)["score"].agg(items="count", mean="mean")
     judges["cut"] = judges["mean"] * len(items)
     cut, notes = float(items.sum()), []
     if adjust:

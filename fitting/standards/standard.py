@@ -1,5 +1,6 @@
 """A pass mark, and whom it fails."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -39,10 +40,11 @@ class Standard:
         """The cut on the scale of the students' scores."""
         return self.cut if self.percent is None else self.percent
 
-    def applied_to(self, scores: Floats) -> Self:
+    def applied_to(self, scores: Floats, rounded: Callable[[float], float] = float) -> Self:
+        """With the fail rate among these scores; `rounded` is how a grading rule keeps the cut."""
         if self.pass_mark is None:
             return replace(self, students=len(scores), scores=scores)
-        failed = count_failing(scores, self.pass_mark)
+        failed = count_failing(scores, rounded(self.pass_mark))
         rate = 100 * failed / len(scores)
         return replace(self, students=len(scores), failed=failed, fail_rate=rate, scores=scores)
 

@@ -16,7 +16,7 @@ from scanform.rating_sources import select_ratings
 from scanform.ratings import Ratings
 from scanform.ratings_file import SHEET_COLUMNS, SHEET_DETAILS
 from scanform.ratings_forms import NO_MARKS, choose_form, parse_scale, plain_form, scale_text
-from scanform.tables.cells import column_key
+from scanform.tables.cells import as_text, column_key, number_in
 from scanform.tables.reading import TableSource, read_table, read_tables
 from scanform.tables.table import Table
 from templates.form import Scale
@@ -228,7 +228,7 @@ def _long_ratings(table: Table, scale: str | None, further: Sequence[str]) -> Ra
             **{column: table.names(column) for column in SHEET_DETAILS if table.has(column)},
         }
     )
-    texts = table.convert(SCORE, str.upper)
+    texts = table.convert(SCORE, lambda text: as_text(number_in(text)) or text.upper())
     if not table.has(ITEM):
         return Ratings(plain_form(ends, [SCORE]), sheets, texts.to_frame(SCORE))
     items, names = table.names(ITEM, required=True).factorize()

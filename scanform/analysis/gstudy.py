@@ -43,7 +43,8 @@ def analyze_gstudy(
     """Variance components, in marks, and G for a mean over `sizes` (by default, as in the data).
 
     The facets default to student, rater (or station) and item, and for a long table to all its
-    columns. Write `rater:student` where each student's raters are numbered afresh.
+    columns. Write `rater:student` where each student's raters are numbered afresh. Unless the
+    rotation is a facet, a student is measured anew in each.
     """
     facets = [":".join(map(column_key, facet.split(":"))) for facet in facets]
     found = opened(table, _columns(facets))
@@ -52,7 +53,9 @@ def analyze_gstudy(
         facets = facets or [key for key in found.headings if key != SCORE]
         rows = narrowed(found, selection)
         long = pd.DataFrame({name: _facet(rows, name) for name in _columns(facets)})
-        long[SCORE] = long_scores(rows, selection.get("scale"))
+        if "student" in long and "rotation" not in long:
+            long["student"] += len(long) * rows.names("rotation").factorize()[0]
+        long[SCORE] = long_scores(rows, selection.get("scale")).to_numpy()
     else:
         data = load(found, selection, _columns(facets))
         facets = facets or _usual_facets(data)
@@ -108,7 +111,7 @@ def _long_table(data: Data, columns: Sequence[str]) -> tuple[pd.DataFrame, list[
     keys = {name: data.labels(name).factorize()[0] for name in columns if name != ITEM}
     if not keys:
         raise UsageError("Name the student, or what else is measured, among the facets.")
-    if "student" in keys and "rotation" not in keys:  # a student is measured once per rotation
+    if "student" in keys and "rotation" not in keys:
         keys["student"] = data.key("student", "rotation").to_numpy()
     marks = data.marks if ITEM in columns else data.marks.mean(axis=1).to_frame()
     notes = []

@@ -120,10 +120,17 @@ def _set(method: Callable[[Floats], Standard], source: Source, data: Data, use: 
     if adjusted is None:
         adjusted = bool(rule and rule.basis == "adjusted" and not use.get("station"))
     scores = data.student_scores(adjusted)[SCORE]
-    standard = method((scores.map(rule.rounded) if rule else scores).to_numpy(dtype=float))
+    rounded = rule.rounded if rule else float
+    graded = scores.map(rounded).to_numpy(dtype=float)
+    standard = method(graded).applied_to(graded, rounded)
     kind = "adjusted" if adjusted else "raw"
     unit = "on 0-100" if data.scale_known else "in the table's own units"
     notes = [f"Students' scores are {kind}, {unit}{', and rounded as the rule says' * bool(rule)}."]
+    raters = data.ratings.sheets["rater"].groupby(data.key("student", "rotation")).nunique()
+    if rule and (few := int((raters < rule.fewest_raters).sum())):
+        notes.append(
+            f"Students counted here but Incomplete by the rule, with too few raters: {few}."
+        )
     if (count := len(data.ratings.rotations)) > 1:
         notes.append(f"This pools {count} rotations; choose one with --rotation.")
     standard = replace(standard, notes=(*standard.notes, *notes))

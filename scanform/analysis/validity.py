@@ -138,7 +138,7 @@ def _comparison(result: Comparison) -> Findings:
     ]
     p, size = result.p, f"it accounts for {result.eta_squared:.0%} of the variance {among} students"
     if (difference := result.difference) and result.effect_size is not None:
-        first, second = result.levels["level"]
+        first, second = (f"{result.by} {level}" for level in result.levels["level"])
         rows += [
             (f"{second} less {first}", difference.value),
             ("  95% low", difference.low),
@@ -147,7 +147,8 @@ def _comparison(result: Comparison) -> Findings:
             ("  in standard deviations", result.effect_size),
         ]
         p = difference.p or p
-        size = f"{second} less {first} is {result.effect_size:.2f} standard deviations"
+        side = "above" if result.effect_size > 0 else "below"
+        size = f"{second} lies {abs(result.effect_size):.2f} standard deviations {side} {first}"
     verdict = "differ beyond chance" if p < 0.05 else "do not differ beyond chance"
     dots = [
         Dot(str(level), mean, mean - sd, mean + sd)

@@ -22,7 +22,7 @@ LINKED = ["aibs", "immer-papers", "immer-ptam1", "immer-ptam2", "osce-uto", "sir
 def analyze(cli, shared):
     def run(name, *command):
         reference = json.loads(shared(f"ratings/{name}/reference.json").read_text())
-        scale = "-".join(map(str, reference["scale"].values()))
+        scale = "-".join(map(str, reference["scale"]))
         outcome = cli(
             "analyze", *command, shared(f"ratings/{name}/ratings.csv"), "--scale", scale, "--json"
         )
@@ -60,6 +60,6 @@ def test_variance_components(analyze, name):
 @pytest.mark.parametrize("name", LINKED)
 def test_variance_components_of_sparse_designs(analyze, name):
     ours, reference = analyze(name, "gstudy", "--facets", "student,rater")
-    low, high = reference["scale"].values()
+    low, high = reference["scale"]
     points = {effect: v * (100 / (high - low)) ** 2 for effect, v in ours["variance"].items()}
     assert points == approx(reference["lme4"]["variance"], rel=1e-3)
