@@ -1,0 +1,88 @@
+"""Reports and tables to save. They are always current, so they may take a moment."""
+
+import io
+import zipfile
+
+from flask import Blueprint, abort
+from werkzeug import Response
+
+from scanform.exchange import export_ratings
+from scanform.ids import canonical_id
+from scanform.reports import writing
+from scanform.reports.gradebook import gradebook, student_table
+from scanform.results.values import RotationResults
+from scanform.tables.writing import csv_bytes, workbook_bytes
+from scanform.web import inputs
+from scanform.web.desk import desk, store
+from scanform.web.latest_results import Standing
+from scanform.web.replies import download
+from scanform.web.screens.results import of_chosen_form
+
+screen = Blueprint("downloads", __name__, url_prefix="/rotations/<id:rotation_id>")
+
+
+@screen.get("/reports.zip")
+def reports(rotation_id: int) -> Response:
+    standing, archive = _current(rotation_id), io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as files:
+        for name, content in writing.report_files(standing.results):
+            files.writestr(name, content)
+    return _named(
+        standing, archive.getvalue(), "reports.zip", writing.report_notes(standing.results)
+    )
+
+
+@screen.get("/summary.pdf")
+def summary(rotation_id: int) -> Response:
+    standing = _current(rotation_id)
+    return _named(standing, writing.summary_pdf(standing.results), "summary.pdf")
+
+
+@screen.get("/gradebook.xlsx")
+def workbook(rotation_id: int) -> Response:
+    standing = _current(rotation_id)
+    return _named(standing, workbook_bytes(gradebook(standing.results)), "gradebook.xlsx")
+
+
+@screen.get("/grades.csv")
+def grades(rotation_id: int) -> Response:
+    standing = _current(rotation_id)
+    return _named(standing, csv_bytes(student_table(standing.results)), "grades.csv")
+
+
+@screen.get("/ratings.csv")
+def ratings(rotation_id: int) -> Response:
+    name = inputs.rotation_numbered(rotation_id).name
+    table = export_ratings(desk().db, rotation=name or None)
+    return download(csv_bytes(table), f"{name} ratings.csv")
+
+
+@screen.get("/student.pdf")
+def student(rotation_id: int) -> Response:
+    standing = _current(rotation_id)
+    results = of_chosen_form(standing)
+    found = results.student(inputs.text("id")) or abort(404)
+    pdf = writing.student_pdf(results, found)
+    return _named(standing, pdf, f"student {found.student.id}.pdf")
+
+
+@screen.get("/rater.pdf")
+def rater(rotation_id: int) -> Response:
+    standing, key = _current(rotation_id), canonical_id(inputs.text("id"))
+    results = of_chosen_form(standing)
+    found = next((each for each in results.raters if each.rater.key == key), None) or abort(404)
+    return _named(standing, writing.rater_pdf(results, found), f"rater {found.rater.id}.pdf")
+
+
+def _current(rotation_id: int) -> Standing:
+    standing = desk().results.now(store(), inputs.rotation_numbered(rotation_id).id)
+    return standing if standing.results else abort(404)
+
+
+def _named(
+    standing: Standing, content: bytes, name: str, notes: list[str] | None = None
+) -> Response:
+    results: list[RotationResults] = standing.results
+    state = "issued" if all(each.issued for each in results) else "provisional"
+    late = ["Changes since the issue are left out until you amend."] if standing.pending else []
+    return download(content, f"{results[0].rotation} {state} {name}", [*(notes or ()), *late])
