@@ -13,6 +13,7 @@ from fitting.measurement.coefficients import Component, Universe, Variances
 from fitting.measurement.design import REPLICATE, RESIDUAL, Design, Effect
 from fitting.measurement.henderson import anova_table, henderson
 from fitting.measurement.inference import ROUNDING, varies
+from fitting.measurement.reml import reml
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,8 +110,6 @@ def _components(design: Design, scores: Floats) -> tuple[str, Floats, pd.DataFra
     if design.is_balanced():
         method, effects = "ANOVA", effects.join(anova_table(design, scores))
     else:
-        from fitting.measurement.reml import reml  # its optimizer is slow to import
-
         refined = reml(design, scores, estimates)
         method = "Henderson's method 1" if refined is None else "REML"
         estimates = estimates if refined is None else refined

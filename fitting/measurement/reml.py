@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import linalg, sparse
-from scipy.optimize import nnls
 
 from fitting.arrays import Codes, Floats
 from fitting.measurement.design import Design, Effect
@@ -81,14 +80,23 @@ def _climb(equations: "_Equations", start: Floats) -> Floats | None:
 
 
 def _bounded_step(point: _Point, floors: Floats) -> Floats:
-    """The Newton step that keeps every variance at or above its floor."""
-    scale = np.sqrt(np.diag(point.information)) + _FLOOR
-    root = linalg.cholesky(point.information / np.outer(scale, scale) + _FLOOR * np.eye(len(scale)))
+    """Newton's step, bent along each floor that it meets.
+
+    scipy.optimize has this too, but takes longer to import than a rotation takes to fit.
+    """
     room = point.variances - floors
-    target = root @ (room * scale) + linalg.solve_triangular(
-        root.T, point.gradient / scale, lower=True
-    )
-    return np.asarray(nnls(root, target)[0] / scale - room)
+    curvature = point.information + np.diag(_FLOOR * (np.diag(point.information) + 1))
+    step, free = np.zeros(len(room)), np.ones(len(room), dtype=bool)
+    free[(room < floors) & (point.gradient < 0)] = False
+    while True:
+        move = np.zeros(len(room))
+        slope = point.gradient - curvature @ step
+        move[free] = np.linalg.solve(curvature[np.ix_(free, free)], slope[free])
+        reach = np.divide(room + step, -move, out=np.full(len(room), np.inf), where=move < 0)
+        step += min(reach.min(), 1) * move
+        if reach.min() >= 1:
+            return step
+        free[reach.argmin()] = False
 
 
 def _plan(design: Design, block: Effect) -> _Plan:
