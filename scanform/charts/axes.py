@@ -45,7 +45,7 @@ def extent(values: Iterable[float]) -> Range:
 def number_axis(label: str, values: Sequence[float], fixed: Range | None) -> Axis:
     low, high = extent(fixed or values)
     step = round_step(high - low, MOST_TICKS)
-    if high - low > 1 and all(float(value).is_integer() for value in values):
+    if (high - low > 1 or fixed is None) and all(float(value).is_integer() for value in values):
         step = max(step, 1.0)  # There is no half a student or half a sheet.
     if fixed is None:
         low, high = _steps(low, step, up=False) * step, _steps(high, step, up=True) * step

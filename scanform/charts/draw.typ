@@ -81,7 +81,7 @@
   paths(plot.x_rules.map(down) + plot.y_rules.map(across), stroke: marker-pen)
   set text(fill: ink, weight: "bold")
   for rule in plot.x_rules { centred(rule, -(rule.level + 1) * line-height, rule.label) }
-  for rule in plot.y_rules { place(dx: 3pt, dy: (1 - rule.at) * height - line-height + 1pt, rule.label) }
+  for rule in plot.y_rules { place(top + right, dy: (1 - rule.at) * height + 3pt, rule.label) }
 })
 
 #let longest(axis) = axis.ticks.map(tick => tick.text).sorted(key: str.len).last(default: "")

@@ -38,7 +38,7 @@
 #let tiles(items, width) = {
   let (first, ..others) = items
   let all = (tile(first, main, white), ..others.map(item => tile(item, wash, ink)))
-  block(below: 14pt, abreast(all, width, 8pt, (body, _) => body, count: 3))
+  block(below: 14pt, abreast(all, width, 8pt, (body, _) => body, count: calc.max(all.len(), 2)))
 }
 
 #let plain-table(item) = {

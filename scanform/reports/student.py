@@ -174,6 +174,8 @@ def _how_to_read(results: RotationResults, student: StudentResult) -> str:
     )
     if student.low is not None:
         text += "The interval is where your score would very likely lie with many more raters. "
+    if results.evidence.weak_groups:
+        text += "Parts of this class shared few raters, so comparisons across it are less certain. "
     return text + results.rule.describe()
 
 

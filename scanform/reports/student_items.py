@@ -78,7 +78,7 @@ def by_category(rows: Sequence[Compared]) -> list[Block]:
 def by_item(rows: Sequence[Compared]) -> list[Block]:
     scored = [row for row in rows if row.item.role == "scored"]
     if all(row.own is None for row in scored):
-        reason = f"None can be shown: too few items were marked by {FEWEST_RATERS_SHOWN} raters."
+        reason = f"None is shown: too few were marked by {FEWEST_RATERS_SHOWN} raters."
         return [Heading("Item by item"), Note(reason)]
     note = "These are the marks as given, not adjusted. Ratings: the number of marks behind a mean."
     if any(row.own is None for row in scored):

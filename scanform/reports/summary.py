@@ -113,7 +113,20 @@ def _trust(results: RotationResults) -> list[Block]:
 
 def _linkage(results: RotationResults) -> list[Block]:
     evidence = results.evidence
-    blocks: list[Block] = [Paragraph(sentence) for sentence in evidence.linkage]
+    if not evidence.weak_groups:
+        linked = Paragraph("Yes: enough raters share students to tell leniency from achievement.")
+        return titled("Are the raters linked?", [] if evidence.unadjusted else [linked])
+    rows = [
+        (group.name, str(group.links), ", ".join(student.id for student in group.students))
+        for group in evidence.weak_groups
+    ]
+    blocks: list[Block] = [
+        Notice(
+            "Not well. These groups share few raters or none, so a strict group cannot be told "
+            "from a weak one. Between the groups, scores are less certain than their intervals say."
+        ),
+        Table("lrw", ("Group", "Linking sheets", "Students"), rows),
+    ]
     if pairings := evidence.linking_pairings:
         items = [f"{named(each.rater)} rating {named(each.student)}" for each in pairings]
         blocks += [Paragraph("These further sheets would help most:"), Bullets(items)]

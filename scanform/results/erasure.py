@@ -13,6 +13,7 @@ from scanform.results.values import (
     RotationResults,
     SheetResult,
     StudentResult,
+    WeakGroup,
 )
 from scanform.roster_rows import Role
 
@@ -33,6 +34,7 @@ def without_person(
         raters=tuple(each for each in results.raters if eraser.spares("rater", each.rater)),
         evidence=replace(
             evidence,
+            weak_groups=tuple(map(eraser.group, evidence.weak_groups)),
             linking_pairings=tuple(filter(eraser.spares_both, evidence.linking_pairings)),
             unexpected_sheets=tuple(
                 each for each in evidence.unexpected_sheets if eraser.spares_both(each.pairing)
@@ -78,6 +80,10 @@ class _Eraser:
                 if comment.sheet not in theirs
             ),
         )
+
+    def group(self, group: WeakGroup) -> WeakGroup:
+        spared = (each for each in group.students if self.spares("student", each))
+        return replace(group, students=tuple(spared))
 
     def model(self, frozen: dict[str, Any]) -> dict[str, Any]:
         people = dict(frozen[f"{self.role}s"])

@@ -2,13 +2,14 @@
 
 from fitting.raters.diagnostics import rater_diagnostics, unexpected_sheets
 from fitting.raters.linkage import linkage
+from fitting.raters.reliability import spread
 from fitting.raters.results import Fit
-from fitting.raters.validation import cross_validate
+from fitting.raters.validation import CrossValidation, cross_validate
 from scanform.analysis.reliability import ReliabilitySummary, reliability_summary
 from scanform.ratings import Ratings
 from scanform.results.sources import Sources
 from scanform.results.students import rows_of
-from scanform.results.values import Evidence, Pairing, ReliabilityCurve, UnexpectedSheet
+from scanform.results.values import Evidence, Pairing, ReliabilityCurve, UnexpectedSheet, WeakGroup
 
 NO_EVIDENCE = Evidence("There is no sheet to score yet.", False, (), (), None, (), (), ())
 
@@ -21,10 +22,13 @@ def evidence_for(sources: Sources, ratings: Ratings, fit: Fit) -> Evidence:
     return Evidence(
         unadjusted=fit.reason,
         supports_adjusting=check.supports_adjusting,
-        adjustment=(),
+        adjustment=_adjustment_in_words(fit, check),
         reliability=(reliability.sentence, *_alpha_in_words(reliability.alpha)),
         curve=_curve(reliability),
-        linkage=("linked",),
+        weak_groups=tuple(
+            WeakGroup(name, tuple(map(student, ids)), int(sheets))
+            for name, ids, sheets in rows_of(links.groups[["group", "students", "links"]])
+        ),
         linking_pairings=tuple(
             Pairing(student(s), rater(r)) for s, r in rows_of(links.pairings[["student", "rater"]])
         ),
@@ -40,6 +44,23 @@ def evidence_for(sources: Sources, ratings: Ratings, fit: Fit) -> Evidence:
 def rater_remarks(fit: Fit) -> dict[str, str]:
     table = rater_diagnostics(fit)
     return dict(zip(table["id"], table["remark"], strict=True))
+
+
+def _adjustment_in_words(fit: Fit, check: CrossValidation) -> tuple[str, ...]:
+    if (shares := spread(fit)) is None:
+        return ()
+    split = (
+        f"Of the spread among sheets, {shares.student:.0%} is differences between students, "
+        f"{shares.rater:.0%} is who did the rating, and {shares.residual:.0%} is neither."
+    )
+    if check.adjusted is None or check.raw is None:
+        return split, f"Cross-validation could not be done, because {check.reason}."
+    verdict = "supports" if check.supports_adjusting else "does not support"
+    return split, (
+        f"Cross-validation {verdict} adjusting. Sheets that were set aside in turn were foreseen "
+        f"with a correlation of {check.adjusted.r:.3f} from adjusted scores and "
+        f"{check.raw.r:.3f} from raw ones."
+    )
 
 
 def _alpha_in_words(alpha: float | None) -> list[str]:

@@ -163,6 +163,15 @@ class ReliabilityCurve:
 
 
 @dataclass(frozen=True)
+class WeakGroup:
+    """Students, often those of one site, whom only `links` sheets tie to the others."""
+
+    name: str
+    students: tuple[Person, ...]
+    links: int
+
+
+@dataclass(frozen=True)
 class Evidence:
     """How far the scores can be trusted. `unadjusted` says why, if they were left raw."""
 
@@ -171,7 +180,7 @@ class Evidence:
     adjustment: tuple[str, ...]
     reliability: tuple[str, ...]
     curve: ReliabilityCurve | None
-    linkage: tuple[str, ...]
+    weak_groups: tuple[WeakGroup, ...]
     linking_pairings: tuple[Pairing, ...]
     unexpected_sheets: tuple[UnexpectedSheet, ...]
 

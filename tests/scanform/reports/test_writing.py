@@ -7,6 +7,7 @@ import pytest
 
 from scanform.office.review import Reviewer
 from scanform.store.opening import open_store
+from simulation.readings import front, take
 from templates.typesetting import missing_characters
 from tests.scanform.results.office import (
     DB,
@@ -109,6 +110,19 @@ def test_enrolled_students_without_sheets_get_a_report_too(cli):
     assert "Rated by no rater" in text_of("out/students/g_2.pdf")
 
 
+def test_a_midpoint_sheet_gives_a_report_but_no_score_or_comment(cli):
+    with open_store(DB, create=True) as store:
+        final = [front("100000001", f"20000{n}", "1", {"q1": str(n)}) for n in (1, 2, 3)]
+        marks = {"q1": "5", "midpoint": "yes"}
+        early = [front(student, "200004", "1", marks) for student in ("100000001", "100000002")]
+        Reviewer(store).transcribe(take(store, *early, *final)[0], "Feedback only", "typed")
+    report(cli)
+    text = text_of("out/students/100000001.pdf")
+    assert "Raw score 25.0" in text
+    assert "Feedback" not in text
+    assert "Incomplete" in text_of("out/students/100000002.pdf")
+
+
 def test_rotations_and_forms_get_files_of_their_own_and_stale_ones_go(cli):
     one = SMALL[SMALL["student"] == "a"]
     load(cli, pd.concat([one, one.assign(rotation="2", q1=5)]))
@@ -175,6 +189,16 @@ def test_the_summary_says_who_moved_who_is_near_a_cut_and_what_is_missing(cli):
     assert re.search(rf"Nearest cut .*{id} [^A-Z]*Fail Pass from", text)
     assert f"No sheet for {absent} S001" in text
     assert all(part in text for part in ("Reliability", "What more sheets would give", "linked"))
+
+
+def test_the_summary_names_groups_that_share_no_rater(cli):
+    other = simulated(seed=2).replace({"student": {"S": "T"}, "rater": {"R": "Q"}}, regex=True)
+    load(cli, pd.concat([simulated(), other]))
+    report(cli)
+    text = text_of("out/summary.pdf")
+    assert re.search(r"0 T001, T002, .*T008 ", text)
+    assert re.search(r"R00\d rating T00\d|Q00\d rating S00\d", text)
+    assert "shared few raters" in text_of("out/students/S001.pdf")
 
 
 def test_stations_have_scores_and_cuts_that_a_student_sees_only_counted(cli):

@@ -9,6 +9,7 @@ from scanform.reports.writing import student_pdf
 from scanform.results.rotations import rotation_results
 from scanform.results.sources import ResultsCache
 from scanform.store.opening import open_store
+from simulation.readings import front, rejected, take
 from tests.scanform.results.office import (
     DB,
     ITEMS,
@@ -144,12 +145,15 @@ def test_a_respelled_rater_keeps_the_frozen_leniency(cli):
     assert len(results().amendments[0].changes) == 1
 
 
-def test_issuing_with_an_open_doubt_needs_a_recorded_decision(cli, table):
-    roster(cli, [(id, "", "student") for id in table["student"].unique()])
-    load(cli, sheets(("not on the roster", "R001", 3, 3, 3, 3)))
+@pytest.mark.parametrize("concern", ["Open doubts", "Rejected pages"])
+def test_issuing_with_something_unsettled_needs_a_recorded_decision(cli, concern):
+    with open_store(DB, create=True) as store:
+        marks = {"q1": "3", "q2": "4?" if concern == "Open doubts" else "4"}
+        rest = [rejected()] if concern == "Rejected pages" else []
+        take(store, front("100000001", "200001", "1", marks), *rest)
     refused = cli("issue")
     assert (refused.status, results().issued) == (1, None)
-    assert "Open doubts" in refused.err
+    assert concern in refused.err
     succeeds(cli("issue", "--by", "The dean", "--why", "Grades are due"))
     assert (results().issued.by, results().issued.reason) == ("The dean", "Grades are due")
 
