@@ -1,13 +1,14 @@
 """A side's bubbles as arrays, and what each looks like when empty."""
 
 from dataclasses import dataclass
-from typing import cast
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
+from scanner.arrays import Floats, Indices, Mask, distances, quantile
 from scanner.picture import Picture
-from scanner.placement import Floats, Indices, Placement, square_grid
+from scanner.placement import Placement, square_grid
 from templates.layout import Grey, Side
 
 # Each bubble is sampled into a square cell, in which it is BUBBLE pixels across. The rest of the
@@ -16,9 +17,13 @@ BUBBLE = 16
 CELL = 28
 # From the centre of a cell, in bubble radii.
 RADIUS = np.hypot(*square_grid(CELL)[:2]) / (BUBBLE / 2)
-INSIDE = (RADIUS < 0.8).astype(np.float32) / np.count_nonzero(RADIUS < 0.8)
+SECTORS = 16
+
+_MIDDLE = (RADIUS < 0.8).astype(np.float32) / np.count_nonzero(RADIUS < 0.8)
 
 _PEERS = 16
+# In bubble widths: a mark can spill into the cell of a bubble this near.
+_NEIGHBOURLY = 2.3
 # A bubble this much darker inside than the lighter ones of its form is taken to be marked. Printed
 # labels differ by less.
 _LABELS_DIFFER_BY = 0.12
@@ -28,57 +33,84 @@ _LABELS_DIFFER_BY = 0.12
 class Bubbles:
     """Every bubble of a side, field after field.
 
-    `starts` is the first bubble of each field, `empty` holds a cell of darkness for each bubble,
-    and `blank` is the reference with its marks, if any, painted out.
+    `starts` is the first bubble of each field, and `fields` the field of each bubble. `neighbours`
+    gives the bubble that lies close by in each sector, or -1. `empty` holds a cell of darkness for
+    each bubble, and `blank` is the reference with its marks, if any, painted out.
     """
 
     centres: Floats
     sizes: Floats
+    labels: NDArray[np.str_]
     starts: Indices
+    fields: Indices
+    neighbours: Indices
     empty: Floats
     blank: Grey
 
     def frames(self, placement: Placement) -> Floats:
         return placement.frames(self.centres, self.sizes / BUBBLE, CELL)
 
+    def count(self, chosen: Mask) -> Indices:
+        """The chosen bubbles in each field."""
+        return np.bincount(self.fields[chosen], minlength=len(self.starts))
 
-def distances(points: Floats, others: Floats) -> Floats:
-    """From each of `points` (rows) to each of `others` (columns)."""
-    across, down = (points[:, axis, None] - others[:, axis] for axis in (0, 1))
-    return cast(Floats, np.sqrt(across * across + down * down))
+
+def sector_of(x: Floats, y: Floats) -> Indices:
+    return np.floor(np.arctan2(y, x) / (2 * np.pi) * SECTORS).astype(np.intp) % SECTORS
 
 
 def collect_bubbles(side: Side) -> Bubbles:
     placed = [(field, bubble) for field in side.fields for bubble in field.bubbles]
     centres = np.array([(b.x, b.y) for _, b in placed], np.float32).reshape(-1, 2)
     sizes = np.array([field.bubble_size for field, _ in placed], np.float32).reshape(-1, 2)
-    starts = np.cumsum([0, *(len(field.bubbles) for field in side.fields)])[:-1]
-    if not placed:
-        return Bubbles(centres, sizes, starts, np.empty((0, CELL**2), np.float32), side.reference)
-    picture = Picture(side.reference)
-    frames = Placement.flat(np.eye(3)).frames(centres, sizes / BUBBLE, CELL)
-    cells = picture.darkness(frames, CELL)
-    if side.reference_is_blank:
-        return Bubbles(centres, sizes, starts, cells, side.reference)
-    empty = _empty_from_peers(cells, centres, sizes, np.array([b.label for _, b in placed]))
-    greys = picture.light(frames, CELL).mean(axis=1, keepdims=True) * (1 - empty)
-    return Bubbles(centres, sizes, starts, empty, _painted(side.reference, centres, sizes, greys))
+    labels = np.array([bubble.label for _, bubble in placed], np.str_)
+    counts = np.array([len(field.bubbles) for field in side.fields], np.intp)
+    starts, fields = np.cumsum(counts) - counts, np.repeat(np.arange(len(counts)), counts)
+    empty, blank = np.empty((0, CELL**2), np.float32), side.reference
+    if placed:
+        picture = Picture(side.reference)
+        frames = Placement.flat(np.eye(3)).frames(centres, sizes / BUBBLE, CELL)
+        empty = picture.darkness(frames, CELL)
+        if not side.reference_is_blank:
+            empty = _empty_from_peers(empty, centres, sizes, labels)
+            greys = picture.light(frames, CELL).mean(axis=1, keepdims=True) * (1 - empty)
+            blank = _painted(side.reference, centres, sizes, greys)
+    neighbours = _neighbours(centres, sizes)
+    return Bubbles(centres, sizes, labels, starts, fields, neighbours, empty, blank)
 
 
-def _empty_from_peers(cells: Floats, centres: Floats, sizes: Floats, labels: np.ndarray) -> Floats:
+def _neighbours(centres: Floats, sizes: Floats) -> Indices:
+    """Each close bubble takes the sectors that face it; of two, the nearer does."""
+    neighbours = np.full((len(centres), SECTORS), -1, np.intp)
+    apart = distances(centres, centres) / sizes.max(axis=1, keepdims=True)
+    bubble, other = np.nonzero((apart > 0) & (apart < _NEIGHBOURLY))
+    furthest_first = np.argsort(-apart[bubble, other])
+    bubble, other = bubble[furthest_first], other[furthest_first]
+    x, y = ((centres[other] - centres[bubble]) / sizes[bubble]).T
+    is_diagonal = np.minimum(np.abs(x), np.abs(y)) > 0.5 * np.maximum(np.abs(x), np.abs(y))
+    turns = np.arctan2(y, x)[:, None] + np.radians([-33, -11, 11, 33], dtype=np.float32)
+    sectors = sector_of(np.cos(turns), np.sin(turns))
+    neighbours[bubble[~is_diagonal, None], sectors[~is_diagonal]] = other[~is_diagonal, None]
+    return neighbours
+
+
+def _empty_from_peers(
+    cells: Floats, centres: Floats, sizes: Floats, labels: NDArray[np.str_]
+) -> Floats:
     """On a filled sheet, a bubble when empty looks like the lighter of its like nearby."""
-    inside = cells @ INSIDE
+    inside = cells @ _MIDDLE
     apart = distances(centres, centres)
     empty = np.empty_like(cells)
     for bubble in range(len(cells)):
         alike = (np.abs(sizes / sizes[bubble] - 1) < 0.1).all(axis=1)
-        unmarked = alike & (inside <= np.quantile(inside[alike], 0.2) + _LABELS_DIFFER_BY)
+        unmarked = alike & (inside <= quantile(inside[alike], 0.2) + _LABELS_DIFFER_BY)
         namesakes = unmarked & (labels == labels[bubble])
         peers = np.flatnonzero(namesakes if namesakes.any() else unmarked)
         peers = peers[np.argsort(apart[bubble, peers])[:_PEERS]]
         lighter = peers[np.argsort(inside[peers])[: (len(peers) + 1) // 2]]
         empty[bubble] = np.sort(cells[lighter], axis=0)[(len(lighter) - 1) // 2]
-    return empty
+    # What lies outside a bubble, such as a frame or a number, is its own.
+    return np.where(RADIUS > 1.25, np.maximum(empty, cells), empty)
 
 
 def _painted(reference: Grey, centres: Floats, sizes: Floats, greys: Floats) -> Grey:

@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
+from scanner.arrays import Matrix
 from scanner.picture import resized, size_of
-from scanner.placement import Matrix, scaling
+from scanner.placement import scaling
 from templates.layout import Grey
 
 MOST_BYTES = 200_000

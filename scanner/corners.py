@@ -1,6 +1,6 @@
 """A quick first guess for the forms that we draw, from their corner squares and identity cells."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import cast
@@ -8,10 +8,11 @@ from typing import cast
 import cv2
 import numpy as np
 
+from scanner.arrays import Floats
 from scanner.picture import Picture
-from scanner.placement import Floats, Placement, project, scaling
+from scanner.placement import Placement, project, scaling
 from scanner.registration import Guess
-from templates.layout import Side
+from templates.layout import IDENTITY_NAME, Side
 
 # Ink level from which a pixel may belong to a solid square.
 _SOLID = 110
@@ -25,16 +26,11 @@ _BLACK, _PAPER = 0.7, 0.3
 
 @dataclass(frozen=True)
 class Identity:
-    """How a page's identity cells differ from a side's: counts of cells, and the share alike."""
+    """What a page's identity cells say, beside those of one side."""
 
-    added: int
-    lacking: int
-    agreement: float
-
-    @property
-    def is_another(self) -> bool:
-        """A pen or a streak only adds black, and a tear only takes it away."""
-        return min(self.added, self.lacking) >= 1 and self.added + self.lacking >= 4
+    is_another: bool
+    is_other_form: bool
+    is_legible: bool
 
 
 class IdentityCells:
@@ -42,22 +38,50 @@ class IdentityCells:
 
     def __init__(self, side: Side) -> None:
         boxes = np.array([(a.x, a.y, a.width, a.height) for a, _ in side.identity], np.float32)
-        self._sizes = boxes[:, 2:]
-        self._centres = boxes[:, :2] + self._sizes / 2
-        self._is_black = np.array([is_black for _, is_black in side.identity])
+        self.centres = boxes[:, :2] + boxes[:, 2:] / 2
+        self.is_black = np.array([is_black for _, is_black in side.identity])
+        self.corners = np.array(side.corner_marks, np.float32)
 
     def compare(self, picture: Picture, placement: Placement) -> Identity:
-        frames = placement.frames(self._centres, self._sizes / 8, 3)
-        darkness = picture.patches(frames, 3).mean(axis=1)
-        darkness /= max(np.sort(darkness)[-1 - len(darkness) // 8], _SOLID / 2)
-        added = np.count_nonzero(~self._is_black & (darkness > _BLACK))
-        lacking = np.count_nonzero(self._is_black & (darkness < _PAPER))
-        return Identity(
-            int(added), int(lacking), float(np.mean((darkness > 0.5) == self._is_black))
-        )
+        darkness = _darkness(picture, placement.locate(self.centres)[None])[0]
+        added = ~self.is_black & (darkness > _BLACK)
+        lacking = self.is_black & (darkness < _PAPER)
+
+        def differs(cells: slice) -> bool:
+            # A pen or a streak only adds black, and a tear only takes it away.
+            return bool(min(added[cells].sum(), lacking[cells].sum()) >= 2)
+
+        is_another = differs(slice(None))
+        agreement = np.mean((darkness > 0.5) == self.is_black)
+        return Identity(is_another, differs(IDENTITY_NAME), is_another or bool(agreement > 0.9))
 
 
-def corner_outlines(picture: Picture) -> list[Floats]:
+def corner_guesses(picture: Picture, sides: Sequence[IdentityCells]) -> Iterator[tuple[int, Guess]]:
+    """For each outline whose cells name one of the sides, or a version of it: which, and where."""
+    for outline in _outlines(picture) if sides else ():
+        turns = [np.roll(outline, turn, axis=0) for turn in range(4)]
+        options = [
+            (index, side, cv2.getPerspectiveTransform(side.corners, turn).astype(np.float64))
+            for index, side in enumerate(sides)
+            for turn in turns
+        ]
+        points = np.array([project(homography, side.centres) for _, side, homography in options])
+        agrees = (_darkness(picture, points) > 0.5) == [side.is_black for _, side, _ in options]
+        overall, named = agrees.mean(axis=1), agrees[:, : IDENTITY_NAME.stop].mean(axis=1)
+        likelihood = overall * ((overall > 0.8) | (named > 0.95))
+        if likelihood.any():
+            index, side, homography = options[likelihood.argmax()]
+            yield index, Guess(homography, side.corners)
+
+
+def _darkness(picture: Picture, points: Floats) -> Floats:
+    """At rows of cells' centres, as shares of each row's black."""
+    ink = picture.ink_at(points).astype(np.float32)
+    black = np.sort(ink, axis=1)[:, -ink.shape[1] // 8, None]
+    return cast(Floats, ink / np.maximum(black, _SOLID / 2))
+
+
+def _outlines(picture: Picture) -> list[Floats]:
     """Sets of four solid squares that could be a form's corners: clockwise, the largest first."""
     squares = _solid_squares(picture)
     if len(squares) < 4:
@@ -68,14 +92,6 @@ def corner_outlines(picture: Picture) -> list[Floats]:
         hull = hull[np.sort(np.argsort(-reach)[:_MOST_BLOBS])]
     outlines = [hull[list(four)] for four in combinations(range(len(hull)), 4)]
     return sorted(outlines, key=cv2.contourArea, reverse=True)[:_MOST_OUTLINES]
-
-
-def corner_guesses(side: Side, outline: Floats) -> Iterator[Guess]:
-    """The side laid on an outline in each quarter turn."""
-    marks = np.array(side.corner_marks, np.float32)
-    for turn in range(4):
-        homography = cv2.getPerspectiveTransform(marks, outline[np.arange(-turn, 4 - turn)])
-        yield Guess(homography.astype(np.float64), marks)
 
 
 def _solid_squares(picture: Picture) -> Floats:

@@ -7,8 +7,9 @@ from typing import cast
 import cv2
 import numpy as np
 
+from scanner.arrays import Floats, Matrix
 from scanner.picture import WORKING_SIZE, Picture, resized, size_of
-from scanner.placement import Floats, Matrix, project, scaling
+from scanner.placement import project, scaling
 from scanner.registration import Guess
 from templates.layout import Grey
 
@@ -24,7 +25,7 @@ class Effort:
     guesses: int
 
 
-EFFORTS = (Effort(520, 500, 1, 1000, 1), Effort(760, 2500, 4, 3000, 3))
+EFFORTS = (Effort(520, 500, 1, 1000, 1), Effort(760, 1600, 3, 2200, 3))
 
 _SCALE_STEP = 1.2
 _REFERENCE_SCALES = 4

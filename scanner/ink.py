@@ -1,55 +1,59 @@
-"""How much ink a hand has added to each bubble, and in what shape."""
+"""How much ink a hand has added in and around each bubble."""
 
 from dataclasses import dataclass
-from functools import cache
 from typing import cast
 
 import cv2
 import numpy as np
 
-from scanner.bubbles import BUBBLE, CELL, RADIUS, Bubbles
+from scanner.arrays import Floats, Indices, Mask, quantile
+from scanner.bubbles import BUBBLE, CELL, RADIUS, SECTORS, Bubbles, sector_of
 from scanner.picture import Picture
-from scanner.placement import Floats, Indices, Mask, Placement, square_grid
+from scanner.placement import Placement
+from scanner.shapes import INTERIOR, Shapes, X, Y, measure_shapes
 
-SECTORS = 16
-_X, _Y = square_grid(CELL)[:2] / (BUBBLE / 2)
-_INTERIOR = RADIUS < 0.9
+_IN_SECTOR = sector_of(X, Y)[:, None] == np.arange(SECTORS)
+_HALO = (_IN_SECTOR & (RADIUS > 1.15)[:, None]).astype(np.float32)
+# Weighted by 1 / radius, so that a ring counts the same whatever its size.
+_BAND = (_IN_SECTOR * ((RADIUS > 0.7) / RADIUS)[:, None]).astype(np.float32)
+_BAND *= np.float32(SECTORS / (np.pi * BUBBLE))
+_CORE = ((RADIUS < 0.6) / np.count_nonzero(RADIUS < 0.6)).astype(np.float32)
 _OUTLINE = RADIUS < 1.25
-_HALO = (RADIUS > 1.0) & (RADIUS < 1.7)
-_SECTOR_OF = (np.arctan2(_Y, _X) / (2 * np.pi) * SECTORS).astype(np.float64) % SECTORS // 1
-_IN_SECTOR = (_HALO[:, None] & (_SECTOR_OF[:, None] == np.arange(SECTORS))).astype(np.float32)
 
 # Enough empty bubbles to learn how this sheet was printed and scanned.
-_EMPTIES_TO_LEARN_FROM = 40
+_FEWEST_EMPTIES, _EMPTIES_TO_LEARN_FROM = 4, 24
+# Without them, print is taken to be a little softer than the reference's.
+_USUAL_MIX = np.array([0.5, 0.5, 0, 1], np.float32)
+# Empty bubbles are those within this darkness of the lightest fifth.
+_EMPTIES_SPAN = 0.03
 # With less darkness than this inside, a bubble has no shape worth measuring.
 _SLIGHTEST_FILL = 0.015
-# A tone is the mean of this many of a bubble's darkest pixels: less than any stroke across it.
-_TONE_PIXELS = 8
+# Beside print of this darkness, a pixel's word counts for half.
+_HALF_FREE = 0.22
 
 
 @dataclass(frozen=True, eq=False)
 class Ink:
-    """One row for each bubble. Darkness runs from 0 to 1, and lengths are in bubble radii.
+    """One row for each bubble. Darkness runs from 0 to 1, with the print taken away.
 
-    - `fill`: mean darkness inside, print aside.
-    - `halo`: the same for each sector of a ring round the bubble.
-    - `tone`: how dark the ink itself is, however little there is of it.
-    - `length`: how far the ink in and around the bubble stretches; a dot has little.
-    - `offset`: from the bubble's centre to the centre of the ink inside it.
-    - `line`: the direction in degrees (0 is across) of a straight line that passes right through
-      and is all the ink there is; otherwise NaN.
-    - `outline`: how much of the printed bubble shows; 1 is as much as is usual on this sheet.
+    - `fill`: the mean darkness inside, less the haze.
+    - `haze`: darkness that does not stop at the outline: a stain, a shadow, the other side's print.
+    - `halo`: the mean darkness outside, in each sector.
+    - `ring`: in each sector, the darkness along the outline and beyond, less that of the middle,
+      as the width in cell pixels of a black line with as much ink.
+    - `outline`: how much of the printed bubble shows, where the reference has 1, and how much is
+      usual among this sheet's empty bubbles.
     - `is_lit`: the bubble lies in the picture and on paper.
     """
 
     fill: Floats
+    haze: Floats
     halo: Floats
-    tone: Floats
-    length: Floats
-    offset: Floats
-    line: Floats
+    ring: Floats
     outline: Floats
+    usual_outline: float
     is_lit: Mask
+    shapes: Shapes
 
 
 class InkMeter:
@@ -57,66 +61,68 @@ class InkMeter:
 
     def __init__(self, bubbles: Bubbles) -> None:
         self._bubbles = bubbles
-        shading = _each(bubbles.empty, _shading)
+        self._is_option = np.bincount(bubbles.fields)[bubbles.fields] > 1
+        shading = _morphed(bubbles.empty, cv2.MORPH_OPEN, np.ones((7, 7), np.uint8))
         lines = bubbles.empty - shading
         soft, softer = (_blurred(lines, sigma) for sigma in (0.9, 2.0))
         # A scan's empty bubble is a mix of these: sharper or softer, shaded or not.
-        self._layers = np.stack([lines, soft, softer, shading, np.ones_like(lines)])
+        self._layers = np.stack([lines, soft, softer, shading])
         # Print varies from bubble to bubble, so ink is measured on the paper between it.
-        near_print = _each(lines, lambda cell: cv2.dilate(cell, _CROSS))
-        self._free = (1 / (1 + (np.maximum(near_print, 0) / 0.22) ** 2)).astype(np.float32)
-        self._inside = _shares(self._free * _INTERIOR)
-        self._inside_of_layers = np.einsum("knp,np->kn", self._layers, self._inside)
-        self._free_in_sector = self._free @ _IN_SECTOR
+        cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+        near_print = _morphed(lines, cv2.MORPH_DILATE, cross).clip(0)
+        self._free: Floats = 1 / (1 + (near_print / np.float32(_HALF_FREE)) ** 2)
+        self._free_in_halo = self._free @ _HALO
+        inside = _shares(self._free * INTERIOR)
+        self._inside_of_layers = np.einsum("knp,np->kn", self._layers, inside)
         edges = (soft - softer) * _OUTLINE
-        self._edges = edges - edges[:, _OUTLINE].mean(axis=1, keepdims=True) * _OUTLINE
-        self._edge_energy = np.maximum(np.einsum("np,np->n", self._edges, lines), 1e-3)
+        edges -= edges[:, _OUTLINE].mean(axis=1, keepdims=True) * _OUTLINE
+        edges /= np.einsum("np,np->n", edges, lines).clip(1e-3)[:, None]
+        self._probes = np.stack([inside, edges], axis=1)
 
     def measure(self, picture: Picture, placement: Placement) -> Ink:
         frames = self._bubbles.frames(placement)
         cells = picture.darkness(frames, CELL)
-        inside = np.einsum("np,np->n", cells, self._inside)
-        outline = np.einsum("np,np->n", cells, self._edges) / self._edge_energy
         is_lit = picture.is_lit(frames, BUBBLE)
-        mix = self._learn_print(cells, inside, is_lit)
+        inside, outline = (self._probes @ cells[:, :, None])[..., 0].T
+        empties = self._empties(inside - _USUAL_MIX @ self._inside_of_layers, is_lit)
+        mix, tint = self._learn_print(cells, empties) if len(empties) else (_USUAL_MIX, 0.0)
         fill = inside - mix @ self._inside_of_layers
+        empties = self._empties(fill - tint, is_lit)
+        fill -= quantile(fill[empties], 0.5)
+
         cells -= (mix @ self._layers.reshape(len(mix), -1)).reshape(cells.shape)
+        cells -= tint
+        ring = cells @ _BAND - np.minimum(cells @ _CORE, fill).clip(0)[:, None] * _BAND.sum(axis=0)
+        ring -= quantile(ring[empties], 0.5)
         cells *= self._free
-        halo = cells @ _IN_SECTOR / self._free_in_sector
+        halo = cells @ _HALO / self._free_in_halo
+        shapes = measure_shapes(cells, self._free, np.flatnonzero(fill > _SLIGHTEST_FILL))
+        haze = np.sort(halo, axis=1)[:, SECTORS // 4].clip(0, fill.clip(0))
+        usual_outline = quantile(outline[empties], 0.6)
+        return Ink(fill - haze, haze, halo, ring, outline, usual_outline, is_lit, shapes)
 
-        tone, length, offset = np.zeros((3, len(fill)), np.float32)
-        line = np.full(len(fill), np.nan, np.float32)
-        inked = np.flatnonzero(fill > _SLIGHTEST_FILL)
-        tone[inked], length[inked], offset[inked] = _shapes(cells[inked], self._free[inked])
-        crossed = inked[_is_inked_on_opposite_sides(halo[inked], fill[inked], tone[inked])]
-        line[crossed] = _lines(cells[crossed], self._free[crossed])
-        return Ink(fill, halo, tone, length, offset, line, outline, is_lit)
+    def _empties(self, fill: Floats, is_lit: Mask) -> Indices:
+        """Bubbles that are surely empty, or none if there are too few to learn from."""
+        # Most options of a choice stay empty, whereas every tick box may be ticked.
+        likely = is_lit & (self._is_option | (fill < _EMPTIES_SPAN))
+        empties = np.flatnonzero(likely & (fill <= quantile(fill[likely], 0.2) + _EMPTIES_SPAN))
+        return empties if len(empties) >= _FEWEST_EMPTIES else empties[:0]
 
-    def _learn_print(self, cells: Floats, inside: Floats, is_lit: Mask) -> Floats:
-        """The mix of layers that this sheet's empty bubbles show."""
-        mix = np.array([0, 1, 0, 0, 0], np.float32)
-        lit = np.flatnonzero(is_lit) if is_lit.any() else np.arange(len(cells))
-        for _ in range(2):
-            fill = (inside - mix @ self._inside_of_layers)[lit]
-            empties = lit[fill <= np.sort(fill)[len(fill) // 5] + 0.03]
-            empties = empties[:: 1 + len(empties) // _EMPTIES_TO_LEARN_FROM]
-            layers = self._layers[:, empties][:, :, _OUTLINE].reshape(len(mix), -1)
-            normal = layers @ layers.T + np.float32(0.01) * np.eye(len(mix), dtype=np.float32)
-            mix = np.linalg.solve(normal, layers @ cells[empties][:, _OUTLINE].ravel())
-        return mix
-
-
-_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+    def _learn_print(self, cells: Floats, empties: Indices) -> tuple[Floats, float]:
+        """The mix of layers, and the even tint, that this sheet's empty bubbles show."""
+        empties = empties[:: 1 + len(empties) // _EMPTIES_TO_LEARN_FROM]
+        layers = self._layers[:, empties].reshape(len(self._layers), -1)
+        terms = np.vstack([layers, np.ones_like(layers[0])])
+        weighted = terms * (self._free[empties] * (RADIUS < 1.5)).ravel()
+        # A layer that this form hardly has must not be scaled up to fit the noise.
+        normal = weighted @ terms.T + np.eye(len(terms), dtype=np.float32) / 100
+        mix = np.linalg.solve(normal, weighted @ cells[empties].ravel())
+        return mix[:-1], float(mix[-1])
 
 
-def _each(cells, change):
-    squares = cells.reshape(-1, CELL, CELL)
-    return np.array([change(square) for square in squares], np.float32).reshape(cells.shape)
-
-
-def _shading(cell: Floats) -> Floats:
-    """What is too wide to be a line or a letter."""
-    return cast(Floats, cv2.morphologyEx(cell, cv2.MORPH_OPEN, np.ones((7, 7), np.uint8)))
+def _morphed(cells: Floats, operation: int, kernel: cv2.typing.MatLike) -> Floats:
+    squares = [cv2.morphologyEx(cell, operation, kernel) for cell in cells.reshape(-1, CELL, CELL)]
+    return np.array(squares, np.float32).reshape(cells.shape)
 
 
 def _blurred(cells: Floats, sigma: float) -> Floats:
@@ -127,63 +133,3 @@ def _blurred(cells: Floats, sigma: float) -> Floats:
 
 def _shares(weights: Floats) -> Floats:
     return cast(Floats, weights / weights.sum(axis=1, keepdims=True))
-
-
-def _shapes(ink: Floats, free: Floats) -> tuple[Floats, Floats, Floats]:
-    """Tone, length and offset, from ink that is already weighted by the free paper."""
-    inside = ink[:, _INTERIOR] / np.maximum(free[:, _INTERIOR], 0.6)
-    tone = np.sort(inside, axis=1)[:, -_TONE_PIXELS:].mean(axis=1)
-    strong = np.maximum(ink - 0.3 * tone[:, None], 0)
-    sums = strong @ _moments()
-    x, y, xx, xy, yy = (sums[:, 1:6] / np.maximum(sums[:, :1], 1e-6)).T
-    across, down, mixed = xx - x * x, yy - y * y, xy - x * y
-    widest = (across + down) / 2 + np.hypot((across - down) / 2, mixed)
-    offset = np.hypot(sums[:, 7], sums[:, 8]) / np.maximum(sums[:, 6], 1e-6)
-    # A stroke's variance along itself is a twelfth of its length squared.
-    return tone, np.sqrt(12 * np.maximum(widest, 0)), offset
-
-
-@cache
-def _moments() -> Floats:
-    terms = [np.ones_like(_X), _X, _Y, _X * _X, _X * _Y, _Y * _Y]
-    near = [term * (RADIUS < 1.4) for term in terms]
-    return np.column_stack([*near, *(term * _INTERIOR for term in terms[:3])]).astype(np.float32)
-
-
-def _is_inked_on_opposite_sides(halo: Floats, fill: Floats, tone: Floats) -> Mask:
-    is_inked = halo > 0.12 * tone[:, None]
-    twice = np.hstack([is_inked, is_inked])
-    facing = np.any([twice[:, turn : turn + SECTORS] for turn in range(5, 12)], axis=0)
-    return cast(Mask, (is_inked & facing).any(axis=1) & (fill < 0.65 * tone))
-
-
-_ANGLES = np.arange(0, 180, 7.5)
-_LINE_OFFSETS = np.arange(-1, 1.01, 0.125)
-
-
-@cache
-def _bands() -> tuple[Floats, Floats]:
-    """For every straight line through a bubble: its two ends, and the interior that it misses."""
-    turns = np.radians(_ANGLES)[:, None, None]
-    along = _X * np.cos(turns) + _Y * np.sin(turns)
-    aside = np.abs(_Y * np.cos(turns) - _X * np.sin(turns) - _LINE_OFFSETS[:, None])
-    ends = [(aside < 0.15) & (sign * along > 0) & (RADIUS > 1.4) for sign in (1, -1)]
-    missed = (aside > 0.4) & _INTERIOR
-    return (
-        np.array(ends, np.float32).reshape(2, -1, CELL**2),
-        missed.astype(np.float32).reshape(-1, CELL**2),
-    )
-
-
-def _lines(ink: Floats, free: Floats) -> Floats:
-    if not len(ink):
-        return np.empty(0, np.float32)
-    ends, missed = _bands()
-    weaker_end = (ends @ ink.T / np.maximum(ends @ free.T, 1)).min(axis=0)
-    inside = np.maximum(ink @ _INTERIOR.astype(np.float32), 1e-3)
-    explains = missed @ ink.T < 0.25 * inside
-    strength = weaker_end * explains
-    best: Indices = strength.argmax(axis=0)
-    tone = np.sort(ink[:, _INTERIOR], axis=1)[:, -_TONE_PIXELS:].mean(axis=1)
-    passes = strength.max(axis=0) > 0.3 * tone
-    return np.where(passes, _ANGLES[best // len(_LINE_OFFSETS)], np.nan).astype(np.float32)

@@ -1,101 +1,74 @@
-"""From the ink in the bubbles to what each field says."""
-
-from dataclasses import dataclass
-from enum import IntEnum
+"""From the looks of the bubbles to what each field says."""
 
 import numpy as np
 
-from scanner.ink import SECTORS, Ink
-from scanner.placement import Floats, Indices, Mask
+from scanner.arrays import Indices, Mask, quantile
+from scanner.bubbles import Bubbles
+from scanner.ink import Ink
+from scanner.looks import Looks, look_at
 from scanner.results import FieldReading, Status
 from scanner.verification import Verdict
 from templates.layout import Side
 
-
-class Look(IntEnum):
-    EMPTY = 0
-    TRACE = 1
-    DOUBT = 2
-    MARK = 3
-
-
-@dataclass(frozen=True)
-class Hand:
-    fill: float
-    tone: float
-    noise: float
-    crosses: bool
+# A bubble that shows less than this share of the usual outline is covered or gone.
+_LEAST_OUTLINE = 0.3
+# Outlines with less than this share of the reference's have dropped out.
+_DROPPED_OUT = 0.08
 
 
 def read_fields(
-    side: Side, starts: Indices, ink: Ink, verdict: Verdict
+    side: Side, bubbles: Bubbles, ink: Ink, verdict: Verdict
 ) -> tuple[FieldReading, ...]:
-    haze = np.maximum(np.sort(ink.halo, axis=1)[:, SECTORS // 4], 0)
-    fill = ink.fill - haze
-    hand = _hand(ink, fill, starts)
-    looks = _looks(ink, fill, hand)
-    missing, has_outlines = _missing(ink, looks)
-    readings = []
-    ends = [*starts[1:], len(fill)]
-    counts = [
-        np.add.reduceat(m.astype(int), starts).tolist()
-        for m in (missing, ~ink.is_lit, looks == Look.TRACE, looks == Look.DOUBT)
-    ]
-    for n, (field, start, end) in enumerate(zip(side.fields, starts, ends, strict=True)):
-        gone, unlit, traces, doubts = (c[n] for c in counts)
-        marks = np.flatnonzero(looks[start:end] == Look.MARK)
-        if not verdict.trusted[n]:
-            readings.append(FieldReading(field.name, "", "unsure"))
-            continue
-        hidden = unlit or gone > min(1, len(marks)) or not (has_outlines or verdict.surrounded[n])
-        status: Status = "multiple" if len(marks) > 1 else "ok"
-        if hidden or doubts or (traces and not len(marks)):
-            status = "unsure"
-            if not len(marks) and doubts:
-                marks = np.array([np.argmax(fill[start:end] + looks[start:end])])
-        readings.append(
-            FieldReading(field.name, "|".join(field.bubbles[m].label for m in marks), status)
-        )
-    return tuple(readings)
+    looks = look_at(ink, bubbles)
+    # Our own forms ask for filled bubbles, so there a filled one is never the cancelled one.
+    mark = looks.mark if side.identity else looks.mark & ~_is_cancelled(bubbles, ink, looks)
+    marks = bubbles.count(mark)
+    is_unsure = (bubbles.count(looks.doubt) > 0) | ((bubbles.count(looks.trace) > 0) & (marks == 0))
+    is_unsure |= _is_hidden(bubbles, ink, looks, marks, verdict) | ~verdict.trusted
 
-
-def _hand(ink: Ink, fill: Floats, starts: Indices) -> Hand:
-    low, middle = np.quantile(fill, [0.05, 0.3])
-    noise = float(middle - low)
-    best = np.maximum.reduceat(fill, starts)
-    is_best = fill == np.repeat(best, np.diff([*starts, len(fill)]))
-    marks = is_best & (fill > 0.07) & (ink.length > 1) & np.isnan(ink.line)
-    return Hand(
-        float(np.median([*fill[marks], 0.35, 0.35, 0.35])),
-        max(0.22, float(np.median([*ink.tone[marks], 0.5, 0.5, 0.5]))),
-        noise,
-        False,
+    # With no clear mark, the best guess is the likeliest doubt.
+    rank = np.where(looks.doubt, looks.amount, -np.inf)
+    is_guess = looks.doubt & (rank == np.maximum.reduceat(rank, bubbles.starts)[bubbles.fields])
+    chosen = (mark | (is_guess & (marks == 0)[bubbles.fields])) & verdict.trusted[bubbles.fields]
+    labels: list[list[str]] = [[] for _ in side.fields]
+    for field, label in zip(bubbles.fields[chosen], bubbles.labels[chosen], strict=True):
+        labels[field].append(str(label))
+    return tuple(
+        FieldReading(field.name, "|".join(values), _status(unsure, len(values)))
+        for field, values, unsure in zip(side.fields, labels, is_unsure.tolist(), strict=True)
     )
 
 
-def _looks(ink: Ink, fill: Floats, hand: Hand) -> Indices:
-    likeness = ink.tone / hand.tone
-    amount = fill / hand.fill
-    is_line = ~np.isnan(ink.line)
-    is_dot = (ink.length < 1.0) & (amount < 0.4)
-    is_there = (fill > max(0.045, 4 * hand.noise)) | ((fill > 0.02) & (ink.tone > 0.25))
-    is_there &= ~is_dot
-    is_dark = (likeness > 0.62) | (ink.tone > 0.4)
-    is_pale = (likeness < 0.42) & (ink.tone < 0.27)
-    is_aside = (ink.offset > 0.55) & (amount < 0.4)
-    ring = np.sort(ink.halo, axis=1)[:, SECTORS // 2] > max(0.04, 4 * hand.noise)
-    looks = np.zeros(len(fill), np.intp)
-    looks[is_there] = Look.TRACE
-    looks[is_there & ~is_pale & ~is_line & ~is_aside & (amount > 0.2)] = Look.DOUBT
-    looks[ring] = Look.DOUBT
-    looks[is_there & is_dark & ~is_line & ~is_aside & (fill > 0.06)] = Look.MARK
-    return looks
+def _status(is_unsure: bool, marks: int) -> Status:
+    return "unsure" if is_unsure else "multiple" if marks > 1 else "ok"
 
 
-def _missing(ink: Ink, looks: Indices) -> tuple[Mask, bool]:
-    empties = (looks == Look.EMPTY) & ink.is_lit
-    if not empties.any():
-        return empties, False
-    low, usual = np.quantile(ink.outline[empties], [0.3, 0.6])
-    has_outlines = bool(usual > 0.08 and low > 0.6 * usual)
-    return empties & (ink.outline < 0.3 * usual) & has_outlines, has_outlines
+def _is_cancelled(bubbles: Bubbles, ink: Ink, looks: Looks) -> Mask:
+    """On a sheet of crosses, a box blacked in or scribbled over beside one plain cross."""
+    if not looks.hand.crosses:
+        return np.zeros_like(looks.mark)
+    shapes = ink.shapes
+    is_blacked_in = (shapes.cover > 0.8) & (looks.amount > 2)
+    is_scribbled = (shapes.cover > 0.4) & (ink.haze > 0.25 * shapes.tone)
+    is_plain = looks.mark & (shapes.cover < 0.65) & (ink.haze < 0.05 * shapes.tone)
+    has_one_cross = bubbles.count(is_plain) == 1
+    return np.asarray((is_blacked_in | is_scribbled) & has_one_cross[bubbles.fields])
+
+
+def _is_hidden(bubbles: Bubbles, ink: Ink, looks: Looks, marks: Indices, verdict: Verdict) -> Mask:
+    """Fields that are cut off, covered, or out of line with their print."""
+    is_hidden = bubbles.count(~ink.is_lit) > 0
+    is_clean = ink.is_lit & ~looks.mark & ~looks.doubt
+    in_the_open = is_clean & verdict.surrounded[bubbles.fields]
+    if ink.usual_outline < _DROPPED_OUT or not in_the_open.any():
+        # Only the print beside a field then shows that it is there.
+        return is_hidden | ~verdict.surrounded
+    outline = ink.outline / ink.usual_outline
+    # A fax or a 1-bit scan keeps some outlines and loses others.
+    least = min(_LEAST_OUTLINE, 1 - 3 * (1 - quantile(outline[in_the_open], 0.2)))
+    if least < _LEAST_OUTLINE / 2:
+        return is_hidden | ~verdict.surrounded
+    gone = bubbles.count(is_clean & (outline < least))
+    # Correction fluid takes a bubble or two away, and a new mark then stands beside them.
+    may_be_gone = np.minimum(2, bubbles.count(is_clean) // 2) * (marks == 1)
+    return np.asarray(is_hidden | (gone > may_be_gone))

@@ -1,23 +1,26 @@
 """Which side of which form a picture shows, and where. Cheap guesses come first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from scanner.corners import corner_guesses, corner_outlines
-from scanner.features import EFFORTS, feature_guesses, page_features
+from scanner.corners import Identity, corner_guesses
+from scanner.features import EFFORTS, Effort, feature_guesses, page_features
 from scanner.picture import Picture
 from scanner.placement import Placement
 from scanner.registration import Guess, rehomed
 from scanner.sides import KnownSide
 from scanner.verification import Verdict
 
-# The share of identity cells that must agree before a corner guess is worth fitting.
-_LIKELY_IDENTITY = 0.8
-# Shares of a form's print. With less found than this, the page is not that form at all.
+# Shares of a form's print. Much of it may be painted out or torn off, but with less found than
+# this the page is not that form at all.
 _LEAST_FOUND = 0.2
-_MOST_REPLACED = 0.06
+# With this much found, a page that cannot be read is that form and not someone else's document.
+_RECOGNISABLE = 0.35
+_MOST_REPLACED = 0.08
+_NEARLY_ALL = 0.93
+# The share of the fields that must pass verification.
 _LEAST_TRUSTED = 0.5
 
 
@@ -28,15 +31,18 @@ class Match:
     known: KnownSide
     placement: Placement
     verdict: Verdict
-    has_other_identity: bool
+    identity: Identity | None
 
     @property
-    def resembles(self) -> bool:
-        return self.verdict.found >= _LEAST_FOUND
+    def is_recognisable(self) -> bool:
+        is_other_form = self.identity and self.identity.is_other_form
+        return self.verdict.found >= _RECOGNISABLE and not is_other_form
 
     @property
     def is_other_version(self) -> bool:
-        return self.has_other_identity or self.verdict.replaced > _MOST_REPLACED
+        if self.identity and self.identity.is_legible:
+            return self.identity.is_another
+        return self.verdict.replaced > _MOST_REPLACED or self.verdict.is_reworded
 
     @property
     def trusted(self) -> float:
@@ -45,80 +51,76 @@ class Match:
 
     @property
     def is_readable(self) -> bool:
-        return self.resembles and not self.is_other_version and self.trusted >= _LEAST_TRUSTED
+        is_there = self.verdict.found >= _LEAST_FOUND and self.trusted >= _LEAST_TRUSTED
+        return is_there and not self.is_other_version
 
     @property
-    def is_whole(self) -> bool:
-        return self.is_readable and self.trusted == 1
+    def is_settled(self) -> bool:
+        """No better fit is worth seeking: every field is in place, or the page names itself."""
+        is_refused = bool(self.identity and self.identity.is_another) and self.is_recognisable
+        return is_refused or (self.is_readable and self.trusted == 1)
 
     @property
-    def rank(self) -> tuple[bool, float]:
-        verdict = self.verdict
-        return self.is_readable, self.trusted * self.is_readable + verdict.found - verdict.replaced
+    def rank(self) -> tuple[bool, bool, float]:
+        fit = self.verdict.found - 3 * self.verdict.replaced
+        return self.is_readable, self.is_recognisable, fit + self.trusted * self.is_readable
 
 
-def match_by_corners(picture: Picture, sides: Sequence[KnownSide]) -> Match | None:
-    marked = [(known, known.identity) for known in sides if known.identity]
-    for outline in corner_outlines(picture) if marked else ():
-        guesses = [
-            (identity.compare(picture, Placement.flat(guess.homography)).agreement, known, guess)
-            for known, identity in marked
-            for guess in corner_guesses(known.side, outline)
-        ]
-        agreement, known, guess = max(guesses, key=lambda entry: entry[0])
-        if agreement >= _LIKELY_IDENTITY:
-            # On flat paper the corners alone bring every patch within reach of a nudge.
-            quick = _refined(picture, known, Placement.flat(guess.homography))
-            if quick.is_whole and quick.verdict.found > 0.95:
-                return quick
-            return best_of([_fitted(picture, known, guess), quick])
-    return None
-
-
-def match_by_features(picture: Picture, sides: Sequence[KnownSide]) -> Match | None:
-    best = None
-    for match in _feature_matches(picture, sides):
-        best = best_of([best, match])
-        if match is None and best and best.is_whole:
-            break
-    return best
-
-
-def best_of(matches: Sequence[Match | None]) -> Match | None:
+def best_of(matches: Iterable[Match | None]) -> Match | None:
     """Of equals, the first."""
     return max(filter(None, matches), key=lambda match: match.rank, default=None)
 
 
-def _feature_matches(picture: Picture, sides: Sequence[KnownSide]) -> Iterator[Match | None]:
-    for effort in EFFORTS:
+def match_by_corners(picture: Picture, sides: Sequence[KnownSide]) -> Match | None:
+    marked = [known for known in sides if known.identity]
+    for index, guess in corner_guesses(picture, [k.identity for k in marked if k.identity]):
+        # On flat paper the corners alone bring every patch within reach of a nudge.
+        quick = _refined(picture, marked[index], Placement.flat(guess.homography))
+        if quick.is_settled and quick.verdict.found > _NEARLY_ALL:
+            return quick
+        return best_of([_fitted(picture, marked[index], guess), quick])
+    return None
+
+
+def match_by_features(
+    picture: Picture, sides: Sequence[KnownSide], efforts: Sequence[Effort] = EFFORTS
+) -> Match | None:
+    best = None
+    for effort in efforts:
         features = page_features(picture, effort)
+        # A form of ours is seldom left for this to find.
         for known in sorted(sides, key=lambda known: known.identity is not None):
             for guess in feature_guesses(known.features(effort), features, effort):
                 match = _fitted(picture, known, guess)
-                if match:
-                    yield match
-                    if match.is_whole:
-                        yield None
-        yield None
+                best = best_of([best, match])
+                if match and match.is_settled:
+                    break
+            # Where some print differs, a later template may be the very version.
+            if best and best.is_readable and best.is_settled and not best.verdict.replaced:
+                break
+        if best and best.is_settled:
+            break
+    return best
 
 
 def _fitted(picture: Picture, known: KnownSide, guess: Guess) -> Match | None:
-    """Searches from a guess, and once more from the part that fitted if the rest did not."""
+    """Searches from a guess, and more densely from the part that fitted if the rest did not."""
     best = None
-    for _ in range(2):
-        placement = known.registration.search(picture, guess)
+    for scouts in known.patches.scouts:
+        placement = known.registration.search(picture, guess, scouts)
         if placement is None:
             break
         match = _refined(picture, known, placement)
         best = best_of([best, match])
-        fitting = known.patches.centres[match.verdict.matched]
-        if match.is_whole or len(fitting) < 8:
+        if match.is_settled and match.verdict.replaced < _MOST_REPLACED / 4:
             break
-        guess = rehomed(match.placement, fitting)
+        if match.verdict.found < _LEAST_FOUND / 2 or match.verdict.matched.sum() < 4:
+            break
+        guess = rehomed(match.placement, known.patches.centres[match.verdict.matched])
     return best
 
 
 def _refined(picture: Picture, known: KnownSide, placement: Placement) -> Match:
     placement, seen = known.registration.refine(picture, placement)
-    is_another = bool(known.identity and known.identity.compare(picture, placement).is_another)
-    return Match(known, placement, known.verification.check(seen), is_another)
+    identity = known.identity.compare(picture, placement) if known.identity else None
+    return Match(known, placement, known.verification.check(seen), identity)

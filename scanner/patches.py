@@ -6,9 +6,10 @@ from typing import cast
 import cv2
 import numpy as np
 
-from scanner.bubbles import Bubbles, distances
+from scanner.arrays import Floats, Indices, Mask, distances
+from scanner.bubbles import Bubbles
 from scanner.picture import WORKING_SIZE, Picture, resized, size_of
-from scanner.placement import Floats, Indices, Mask, Placement, project, scaling
+from scanner.placement import Placement, project, scaling
 from templates.layout import Grey, Side
 
 # In working pixels: about 11 mm, a word or two.
@@ -20,6 +21,10 @@ FAINTEST_PRINT = 4.0
 _LEAST_CORNERNESS = 0.08
 # Marks spill over their bubbles by about this factor.
 _SPILL = 1.35
+# Print repeats if it correlates this well with itself one bubble along.
+_REPEATS = 0.65
+_SAFE_PART_OF_A_PITCH = 0.28
+_WIDER_THAN_PRINT = np.ones((7, 7), np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +35,9 @@ class Patches:
     tiling. `shifting` holds, for each patch, its unit picture and two rows that measure a small
     shift. `steady` is 1 where no hand or printer adds ink, and `looks` holds the steady part of
     each patch, then of what would be there if the fit were one bubble off in each direction, all
-    as unit vectors; `contrast` is the standard deviation of the first. `scouts` are patches spread
-    over the page, to be sought first.
+    as unit vectors; `contrast` is the standard deviation of the first. `leeway` is how far off a patch can be found
+    without being mistaken for the print one bubble along. `scouts` are patches spread
+    over the page to be sought first: a few, and then more.
     """
 
     step: float
@@ -42,7 +48,8 @@ class Patches:
     steady: Floats
     looks: Floats
     contrast: Floats
-    scouts: Indices
+    leeway: Floats
+    scouts: tuple[Indices, ...]
 
     @property
     def spacing(self) -> float:
@@ -50,12 +57,16 @@ class Patches:
 
     def sample(self, picture: Picture, placement: Placement) -> Floats:
         frames = placement.frames(self.centres, self.step, PATCH)
-        return softened(picture.patches(frames, PATCH), PATCH).astype(np.float32)
+        return fine_print(picture.patches(frames, PATCH), PATCH).astype(np.float32)
 
 
-def softened(rows: Grey, size: int) -> Grey:
-    """Blurs each square a little, so that sharp and soft scans look alike."""
-    return cast(Grey, cv2.GaussianBlur(rows.reshape(-1, size), (3, 3), 0).reshape(rows.shape))
+def fine_print(rows: Grey, size: int) -> Grey:
+    """Squares of ink with only their lines and letters left, and those a little soft.
+
+    Shading, paint and filled bubbles come and go from sheet to sheet, and so does sharpness.
+    """
+    stack = cv2.morphologyEx(rows.reshape(-1, size), cv2.MORPH_TOPHAT, _WIDER_THAN_PRINT)
+    return cast(Grey, cv2.GaussianBlur(stack, (3, 3), 0).reshape(rows.shape))
 
 
 def working_ink(reference: Grey) -> tuple[Grey, float]:
@@ -81,8 +92,11 @@ def cut_patches(side: Side, bubbles: Bubbles) -> Patches:
     views = np.stack([pictures, *rivals], axis=1).astype(np.float32)
     looks, contrast = _unit_vectors(views, steady[:, None])
 
-    repeats = np.einsum("np,nkp->nk", looks[:, 0], looks[:, 1:]).max(axis=1)
-    worth = np.sqrt(weaker[useful]) * (1 + 2 * (contrast[:, 0] > FAINTEST_PRINT) * (1 - repeats))
+    whole, _ = _unit_vectors(views, np.ones((1, 1, PATCH**2), np.float32))
+    repeats = np.einsum("np,nkp->nk", whole[:, 0], whole[:, 1:]).clip(0, 1)
+    pitches = np.linalg.norm(shifts, axis=2).repeat(2, axis=1)
+    leeway = np.where(repeats > _REPEATS, _SAFE_PART_OF_A_PITCH * pitches, np.inf).min(axis=1)
+    worth = weaker[useful] ** 0.25 * (1.05 - repeats.max(axis=1))
     return Patches(
         step=step,
         shape=(rows, columns),
@@ -92,7 +106,8 @@ def cut_patches(side: Side, bubbles: Bubbles) -> Patches:
         steady=steady,
         looks=looks,
         contrast=contrast[:, 0],
-        scouts=_best_of_each_block(corners // (2 * PATCH), worth),
+        leeway=leeway,
+        scouts=tuple(_best_of_each_block(corners // (n * PATCH), worth) for n in (3, 2)),
     )
 
 
@@ -100,7 +115,7 @@ def _cut(image: Grey, corners: np.ndarray, soften: bool = True) -> Grey:
     centres = corners + (PATCH - 1) / 2
     squares = [cv2.getRectSubPix(image, (PATCH, PATCH), centre) for centre in centres.tolist()]
     rows = np.array(squares, np.uint8).reshape(-1, PATCH**2)
-    return softened(rows, PATCH) if soften and len(rows) else rows
+    return fine_print(rows, PATCH) if soften and len(rows) else rows
 
 
 def _gradients(pictures: Grey) -> Floats:

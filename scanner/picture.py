@@ -1,13 +1,14 @@
 """A page's pixels as ink on paper, whatever the light, at the sizes that the reader needs."""
 
 import math
-from functools import cached_property
+from functools import cache, cached_property
 from typing import cast
 
 import cv2
 import numpy as np
 
-from scanner.placement import Floats, Mask, Placement, square_grid
+from scanner.arrays import Floats, Mask, quantile
+from scanner.placement import Placement, square_grid
 from templates.layout import Area, Grey
 
 # The geometric mean of a page's sides at the working size, in pixels: about 75 dpi, where a line
@@ -20,6 +21,9 @@ _DIMMEST_PAPER = 0.25
 # Samples further apart than this many pixels could step over a pen stroke.
 _LONGEST_STRIDE = 1.7
 _PAPER_SAMPLES = 4
+# Print is black. Where the darkest ink is under this level, the scan is too light.
+_PALEST_BLACK = 150
+_MOST_GAIN = 8
 
 
 def resized(grey: Grey, factor: float) -> Grey:
@@ -80,16 +84,32 @@ class Picture:
     @cached_property
     def white(self) -> float:
         """The brightness of well-lit paper."""
-        return max(float(np.percentile(self.paper[::8, ::8], 95)), 4.0)
+        return max(quantile(self.paper[::8, ::8].astype(np.float32), 0.95), 4.0)
+
+    @cached_property
+    def gain(self) -> float:
+        """What a scan that is too light must be multiplied by. Any other has 1."""
+        darkest = quantile(self._plain_ink(self.working_level)[::4, ::4].astype(np.float32), 0.997)
+        return float(np.clip(_PALEST_BLACK / max(darkest, 1), 1, _MOST_GAIN))
 
     def ink(self, level: int) -> Grey:
         """A whole level as ink."""
+        ink = self._plain_ink(level)
+        return ink if self.gain == 1 else cast(Grey, cv2.convertScaleAbs(ink, alpha=self.gain))
+
+    def _plain_ink(self, level: int) -> Grey:
         if level not in self._inks:
             grey = self.level(level)
-            paper = cv2.resize(self.paper, grey.shape[::-1])
+            # Eroded, so that the rim of a shadow is not left over as a line of ink.
+            paper = cv2.resize(cv2.erode(self.paper, np.ones((3, 3), np.uint8)), grey.shape[::-1])
             light = cv2.max(paper, round(self.white * _DIMMEST_PAPER))
             self._inks[level] = cast(Grey, cv2.divide(cv2.subtract(paper, grey), light, scale=255))
         return self._inks[level]
+
+    def ink_at(self, points: Floats) -> Grey:
+        """The ink at points of shape (rows, columns, 2)."""
+        level = self.working_level
+        return cast(Grey, cv2.remap(self.ink(level), (points + 0.5) / 2**level - 0.5, None, 1))
 
     def patches(self, frames: Floats, size: int) -> Grey:
         """Ink at about the working size, one row for each frame."""
@@ -100,8 +120,8 @@ class Picture:
         """Ink from 0 to 1 in as much detail as the frames ask for, one row for each."""
         level = self._level_for(_stride(frames))
         grey = _sample(self.level(level), level, frames, size).astype(np.float32)
-        grey *= (1 / np.maximum(self.light(frames, size), 1)) @ _spreading(size)
-        return np.subtract(1, grey, out=grey)
+        grey *= (self.gain / np.maximum(self.light(frames, size), 1)) @ _spreading(size)
+        return np.subtract(self.gain, grey, out=grey)
 
     def light(self, frames: Floats, size: int) -> Floats:
         """The paper's brightness at a few points across each frame."""
@@ -139,6 +159,7 @@ class Picture:
         return min(max(0, level), self._paper_level + 1)
 
 
+@cache
 def _spreading(size: int) -> Floats:
     """The matrix that interpolates the paper's samples over a square of `size`."""
     places = np.linspace(0, _PAPER_SAMPLES - 1, size, dtype=np.float32)

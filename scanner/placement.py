@@ -7,15 +7,12 @@ from typing import cast
 import cv2
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
-Matrix = NDArray[np.float64]
-Mask = NDArray[np.bool_]
-Indices = NDArray[np.intp]
+from scanner.arrays import Floats, Matrix
 
 # OpenCV remaps no more points in a row than this.
 _REMAP_WIDTH = 32_000
+_COMPASS = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (0, 0)], np.float32)[:, None]
 
 
 def project(homography: Matrix, points: Floats) -> Floats:
@@ -72,11 +69,12 @@ class Placement:
 
         Each square is centred on a reference point, and its pixels are `steps` reference pixels.
         """
-        reach = np.broadcast_to(np.float32(size / 2) * steps, centres.shape)
-        across, down = reach * np.float32([1, 0]), reach * np.float32([0, 1])
-        points = [centres + across, centres - across, centres + down, centres - down, centres]
-        right, left, below, above, middle = self.locate(np.concatenate(points)).reshape(5, -1, 2)
-        return np.stack([(right - left) / size, (below - above) / size, middle], axis=2)
+        points = centres + _COMPASS * (np.float32(size / 2) * steps)
+        right, left, below, above, middle = self.locate(points.reshape(-1, 2)).reshape(5, -1, 2)
+        frames = np.empty((len(centres), 2, 3), np.float32)
+        frames[..., 0], frames[..., 1] = (right - left) / size, (below - above) / size
+        frames[..., 2] = middle
+        return frames
 
     def then(self, homography: Matrix) -> "Placement":
         """The same placement, after the picture has gone through `homography`."""

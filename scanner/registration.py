@@ -6,10 +6,10 @@ from typing import cast
 import cv2
 import numpy as np
 
-from scanner.bubbles import distances
-from scanner.patches import FAINTEST_PRINT, PATCH, Patches, softened
+from scanner.arrays import Floats, Indices, Mask, Matrix, distances, quantile
+from scanner.patches import FAINTEST_PRINT, PATCH, Patches, fine_print
 from scanner.picture import Picture
-from scanner.placement import Floats, Indices, Mask, Matrix, Placement, project
+from scanner.placement import Placement
 
 # Distances are in working pixels (a third of a millimetre), unless they say otherwise.
 _SEARCH = 10
@@ -26,7 +26,7 @@ _OUT_OF_STEP = 2.5
 _NEIGHBOURS = 7
 _FEWEST_MATCHES = 4
 # Once patches move less than this, another round gains nothing.
-_SETTLED = 0.5
+_SETTLED = 0.7
 _MOST_NUDGES = 3
 
 
@@ -53,13 +53,13 @@ class Registration:
         self._node_terms = _quadratic_terms((nodes - middle) / extent)
         self._patch_terms = _quadratic_terms((patches.centres - middle) / extent)
 
-    def search(self, picture: Picture, guess: Guess) -> Placement | None:
+    def search(self, picture: Picture, guess: Guess, scouts: Indices) -> Placement | None:
         """Seeks patches near what is known, refits, and so spreads over the page."""
         patches = self._patches
         placement = Placement.flat(guess.homography)
         shifts = np.zeros_like(patches.centres)
         weights = np.zeros(len(shifts), np.float32)
-        waiting = patches.scouts
+        waiting = scouts
         gaps = distances(patches.centres, guess.support).min(axis=1) / patches.step
         while len(waiting):
             is_near = gaps[waiting] <= gaps[waiting].min() + _REACH
@@ -69,7 +69,9 @@ class Registration:
             if len(found) >= _FEWEST_MATCHES:
                 placement = self._fit(placement, found, shifts[found], weights[found])
                 gaps = self._apart[:, found].min(axis=1)
-        return placement if len(found) >= _FEWEST_MATCHES else None
+            elif len(scouts) - len(waiting) > 4 * _FEWEST_MATCHES:
+                break
+        return placement if placement.spacing == patches.spacing else None
 
     def refine(self, picture: Picture, placement: Placement) -> tuple[Placement, Floats]:
         """Nudges every patch along its gradients. Also gives the patches as last seen."""
@@ -84,7 +86,7 @@ class Registration:
                 break
             placement = self._fit(placement, found, shifts[found], weights[found])
             change = np.abs(placement.bent(patches.centres) - moved + nudges * patches.step)
-            if np.quantile(change[found], 0.98) < _SETTLED * patches.step:
+            if quantile(change[found], 0.95) < _SETTLED * patches.step:
                 break
         return placement, seen
 
@@ -96,7 +98,7 @@ class Registration:
         centres = patches.centres[batch]
         windows = picture.patches(placement.frames(centres, patches.step, size), size)
         pairs = zip(
-            softened(windows, size).reshape(-1, size, size),
+            fine_print(windows, size).reshape(-1, size, size),
             patches.pictures[batch].reshape(-1, PATCH, PATCH),
             strict=True,
         )
@@ -106,7 +108,8 @@ class Registration:
         scores = scores.reshape(len(batch), -1)
         peaks = (scores - penalty).argmax(axis=1)
         match = scores[np.arange(len(batch)), peaks]
-        is_found = (match > _LEAST_MATCH) & (np.abs(offsets[peaks]).max(axis=1) < _SEARCH)
+        reach = np.abs(offsets[peaks]).max(axis=1)
+        is_found = (match > _LEAST_MATCH) & (reach < np.minimum(_SEARCH, patches.leeway[batch]))
         moved = placement.bent(centres + offsets[peaks] * np.float32(patches.step))
         return moved - centres, is_found * match**2
 
@@ -153,10 +156,12 @@ class Registration:
 
 
 def rehomed(placement: Placement, points: Floats) -> Guess:
-    """The homography nearest to a placement over `points`."""
-    bent = placement.bent(points)
-    homography, _ = cv2.findHomography(points, project(placement.homography, bent))
-    return Guess(placement.homography if homography is None else homography, points)
+    """The homography that agrees with a placement at the most of `points`."""
+    tolerance = _OUT_OF_STEP * placement.spacing / PATCH
+    found, agrees = cv2.findHomography(points, placement.bent(points), cv2.RANSAC, tolerance)
+    if found is None:
+        return Guess(placement.homography, points)
+    return Guess(placement.homography @ found, points[agrees.ravel() > 0])
 
 
 def _nudges(patches: Patches, seen: Floats) -> tuple[Floats, Floats]:

@@ -35,7 +35,7 @@ class KnownSide:
 
     @cached_property
     def verification(self) -> Verification:
-        return Verification(self.patches, self.bubbles)
+        return Verification(self.patches, self.bubbles, self.side.reference_is_blank)
 
     @cached_property
     def meter(self) -> InkMeter:

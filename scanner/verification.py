@@ -8,17 +8,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scanner.bubbles import Bubbles, distances
+from scanner.arrays import Floats, Mask, distances, quantile
+from scanner.bubbles import Bubbles
 from scanner.patches import FAINTEST_PRINT, PATCH, Patches
-from scanner.placement import Floats, Mask
 
 # Correlations with the expected print.
 _MATCHES = 0.55
-_UNLIKE = 0.3
+# The same, as shares of the page's usual correlation.
+_UNLIKE, _POOR_FIT, _GOOD_FIT = 0.55, 0.75, 0.88
+# Print is there if this share of its usual contrast is.
+_MOSTLY = 0.55
 # A patch tells a slip only if its print differs by this much from the print one bubble along.
 _LEAST_DIFFERENCE = 0.1
-# In patches: a field this close to print that has slipped is not trusted.
-_SLIP_REACH = 2.0
+# In patches: print this close to a field speaks for it.
+_NEAR = 2.0
+_SURROUNDED = 0.7
 # The share of the possible evidence against a slip that a field's surroundings must give.
 _LEAST_SUPPORT = 0.3
 
@@ -34,6 +38,7 @@ class Verdict:
     matched: Mask
     found: float
     replaced: float
+    is_reworded: bool
     trusted: Mask
     surrounded: Mask
 
@@ -41,50 +46,66 @@ class Verdict:
 class Verification:
     """Checks placements of one side."""
 
-    def __init__(self, patches: Patches, bubbles: Bubbles) -> None:
+    def __init__(self, patches: Patches, bubbles: Bubbles, is_blank: bool) -> None:
         self._patches = patches
         self._has_print = patches.contrast > FAINTEST_PRINT
         self._steady_pixels = np.maximum(patches.steady.sum(axis=1), 1)
         likeness = np.einsum("np,nkp->nk", patches.looks[:, 0], patches.looks[:, 1:])
-        self._difference = 1 - likeness
+        self._difference = (1 - likeness) * (1 - likeness > _LEAST_DIFFERENCE)
         apart = distances(bubbles.centres, patches.centres) / patches.spacing
         self._apart = np.minimum.reduceat(apart, bubbles.starts) if len(apart) else apart
+        self._is_blank = is_blank
+        # A question's wording stands level with its bubbles.
+        above = np.abs(bubbles.centres[:, 1, None] - patches.centres[:, 1]) / patches.spacing
+        self._by_a_field = (above < 0.75).any(axis=0)
         self._nearness = (1 + (self._apart / 1.5) ** 2) ** -2.5 * self._has_print
 
     def check(self, seen: Floats) -> Verdict:
         patches = self._patches
         steady = seen * patches.steady
         energy = np.einsum("np,np->n", steady, steady)
-        energy -= steady.sum(axis=1) ** 2 / self._steady_pixels
+        energy -= (steady @ np.ones(PATCH**2, np.float32)) ** 2 / self._steady_pixels
         length = np.sqrt(np.maximum(energy, 0) + (FAINTEST_PRINT * PATCH / 4) ** 2)
         amounts = (patches.looks @ seen[:, :, None])[..., 0]
-        own, rivals = amounts[:, 0] / length, amounts[:, 1:] / length[:, None]
-        matched = self._has_print & (own > _MATCHES)
+        correlations = amounts / length[:, None]
+        matched = self._has_print & (correlations[:, 0] > _MATCHES)
+        if not matched.any():
+            nowhere = np.zeros(len(self._nearness), bool)
+            return Verdict(matched, 0.0, 0.0, False, nowhere, nowhere)
 
-        # Handwriting adds ink and paint hides it; only other print does both.
-        expected = np.maximum(patches.contrast, 1) * PATCH
-        weight = np.median((amounts[:, 0] / expected)[matched]) if matched.any() else 1.0
-        is_gone = (own < _UNLIKE) & (amounts[:, 0] < 0.4 * weight * expected)
-        replaced = self._has_print & is_gone & (length > 0.6 * weight * expected)
+        # From here on, 1 is what is usual on this page.
+        fits = correlations / quantile(correlations[matched, 0], 0.5)
+        expected = np.maximum(patches.contrast, 1)
+        expected = expected * quantile((amounts[:, 0] / expected)[matched], 0.5)
+        kept, inked = amounts[:, 0] / expected, length / expected
+        # Handwriting adds ink and paint hides it. Only other print does both.
+        is_inked = self._has_print & (inked > _MOSTLY)
+        replaced = is_inked & (fits[:, 0] < _UNLIKE) & (kept < _MOSTLY)
 
-        printed = max(1, np.count_nonzero(self._has_print))
-        share_beside = self._nearness @ matched / (self._nearness.sum(axis=1) + 1e-12)
+        printed = np.count_nonzero(self._has_print)
+        is_there = matched | (kept > _MOSTLY)
         return Verdict(
             matched=matched,
             found=np.count_nonzero(matched) / printed,
             replaced=np.count_nonzero(replaced) / printed,
-            trusted=self._trusted(own, rivals),
-            surrounded=share_beside > 0.7,
+            is_reworded=self._is_blank and np.count_nonzero(replaced & self._by_a_field) >= 3,
+            trusted=self._trusted(fits, is_inked, replaced),
+            surrounded=self._nearness @ is_there > _SURROUNDED * self._nearness.sum(axis=1),
         )
 
-    def _trusted(self, own: Floats, rivals: Floats) -> Mask:
-        tells = self._difference > _LEAST_DIFFERENCE
-        lead = (own[:, None] - rivals) * tells
-        best = np.maximum(np.maximum(own[:, None], rivals), 0)
-        # Squaring lets print that is missing or scribbled over count for little either way.
-        support = self._nearness @ (lead * best**2)
-        possible = self._nearness @ (self._difference * tells * best**3)
-        is_supported = (support > _LEAST_SUPPORT * possible).all(axis=1)
-        has_slipped = (lead < -np.maximum(0.2, 0.5 * self._difference)) & (rivals > 0.65)
-        slipped = self._has_print & has_slipped.any(axis=1)
-        return np.asarray(is_supported & ~(self._apart[:, slipped] < _SLIP_REACH).any(axis=1))
+    def _trusted(self, fits: Floats, is_inked: Mask, replaced: Mask) -> Mask:
+        own, rivals = fits[:, :1], fits[:, 1:]
+        lead = (own - rivals) * (self._difference > 0) * is_inked[:, None]
+        # Print that is partly missing or scribbled over fits nothing well, and hardly counts.
+        say = ((np.maximum(own, rivals) - _POOR_FIT) / (_GOOD_FIT - _POOR_FIT)).clip(0.01, 1)
+        support = self._nearness @ (lead * say)
+        possible = self._nearness @ (self._difference * say * is_inked[:, None])
+        trusted = (support >= _LEAST_SUPPORT * possible).all(axis=1)
+
+        has_slipped = (lead < -np.maximum(0.08, 0.5 * self._difference)) & (rivals > _GOOD_FIT)
+        is_amiss = has_slipped.any(axis=1) | replaced
+        # One patch can look wrong by chance, but not once the fit has failed somewhere.
+        trusted &= np.count_nonzero(self._apart[:, is_amiss] < _NEAR, axis=1) < 3
+        if not trusted.all():
+            trusted &= (self._apart[:, is_amiss] >= 1.5 * _NEAR).all(axis=1)
+        return np.asarray(trusted)
