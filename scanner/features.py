@@ -7,7 +7,7 @@ from typing import cast
 import cv2
 import numpy as np
 
-from scanner.arrays import Floats, Matrix
+from scanner.arrays import Floats, Matrix, distances
 from scanner.picture import WORKING_SIZE, Picture, resized, size_of
 from scanner.placement import project, scaling
 from scanner.registration import Guess
@@ -101,13 +101,14 @@ def feature_guesses(reference: Features, page: Features, effort: Effort) -> Iter
             return
         alike = np.abs((turns - turns[:, None] + 180) % 360 - 180) < _TURN_SPREAD
         chosen = np.flatnonzero(alike[alike.sum(axis=1).argmax()])
-        homography = _fit(sources[chosen], targets[chosen], tolerance)
-        if homography is None:
-            spent = np.isin(np.arange(len(turns)), chosen)
-        else:
-            spent = np.linalg.norm(project(homography, sources) - targets, axis=1) < tolerance
-            if spent.sum() >= _FEWEST_INLIERS and is_plausible(homography, reference, page):
-                yield Guess(homography, sources[spent])
+        spent = np.zeros(len(turns), bool)
+        for homography in _fits(sources[chosen], targets[chosen], tolerance):
+            agrees = np.linalg.norm(project(homography, sources) - targets, axis=1) < tolerance
+            spent |= agrees
+            if agrees.sum() >= _FEWEST_INLIERS and _is_plausible(homography, reference, page):
+                yield Guess(homography, _crowded(sources[agrees], reference.size))
+        if spent.sum() < 3:
+            spent[chosen] = True
         sources, targets, turns = sources[~spent], targets[~spent], turns[~spent]
 
 
@@ -126,28 +127,35 @@ def _matches(reference: Features, page: Features) -> tuple[Floats, Floats, Float
     return reference.points[best], page.points[kept], page.angles[kept] - reference.angles[best]
 
 
-def _fit(sources: Floats, targets: Floats, tolerance: float) -> Matrix | None:
-    """A similarity, loosened to a homography only where that explains clearly more matches."""
+def _fits(sources: Floats, targets: Floats, tolerance: float) -> list[Matrix]:
+    """A similarity and a homography. The second can bend to chance matches, so it must earn first
+    place."""
     if len(sources) < _FEWEST_INLIERS:
-        return None
+        return []
     similarity, inliers = cv2.estimateAffinePartial2D(
         sources, targets, ransacReprojThreshold=tolerance, maxIters=500
     )
     if similarity is None:
-        return None
+        return []
     simple = np.vstack([similarity, [0, 0, 1]])
     near = np.linalg.norm(project(simple, sources) - targets, axis=1) < 12 * tolerance
     if near.sum() < _FEWEST_INLIERS:
-        return None
+        return []
     full, more = cv2.findHomography(
         sources[near], targets[near], cv2.USAC_DEFAULT, tolerance * 0.7, maxIters=500
     )
-    return cast(
-        Matrix, full if full is not None and more.sum() > 1.1 * inliers.sum() + 3 else simple
-    )
+    if full is None or more.sum() <= inliers.sum():
+        return [simple]
+    return [full, simple] if more.sum() > 1.2 * inliers.sum() + 4 else [simple, full]
 
 
-def is_plausible(homography: Matrix, reference: Features, page: Features) -> bool:
+def _crowded(points: Floats, size: float) -> Floats:
+    """The points with company. A lone match may be a bubble off."""
+    company = (distances(points, points) < 0.1 * size).sum(axis=1)
+    return points[company >= min(4, company.max())]
+
+
+def _is_plausible(homography: Matrix, reference: Features, page: Features) -> bool:
     """Whether a camera could see the printed part so: unfolded, unmirrored and of a sane size."""
     (left, top), (right, bottom) = reference.points.min(axis=0), reference.points.max(axis=0)
     corners = np.array([[left, top, 1], [right, top, 1], [right, bottom, 1], [left, bottom, 1]])

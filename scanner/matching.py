@@ -123,4 +123,4 @@ def _fitted(picture: Picture, known: KnownSide, guess: Guess) -> Match | None:
 def _refined(picture: Picture, known: KnownSide, placement: Placement) -> Match:
     placement, seen = known.registration.refine(picture, placement)
     identity = known.identity.compare(picture, placement) if known.identity else None
-    return Match(known, placement, known.verification.check(seen), identity)
+    return Match(known, placement, known.verification.check(placement, seen), identity)

@@ -11,11 +11,14 @@ import numpy as np
 from scanner.arrays import Floats, Mask, distances, quantile
 from scanner.bubbles import Bubbles
 from scanner.patches import FAINTEST_PRINT, PATCH, Patches
+from scanner.placement import Placement
 
 # Correlations with the expected print.
 _MATCHES = 0.55
 # The same, as shares of the page's usual correlation.
-_UNLIKE, _POOR_FIT, _GOOD_FIT = 0.55, 0.75, 0.88
+_POOR_FIT, _GOOD_FIT = 0.75, 0.88
+# Other words in the same place leave out, and add, more than this share of a patch's energy.
+_REPLACED = 0.14
 # Print is there if this share of its usual contrast is.
 _MOSTLY = 0.55
 # A patch tells a slip only if its print differs by this much from the print one bubble along.
@@ -23,6 +26,8 @@ _LEAST_DIFFERENCE = 0.1
 # In patches: print this close to a field speaks for it.
 _NEAR = 2.0
 _SURROUNDED = 0.7
+# Curl and feeder slip stretch a page by less than this.
+_MOST_STRAIN = 0.17
 # The share of the possible evidence against a slip that a field's surroundings must give.
 _LEAST_SUPPORT = 0.3
 
@@ -47,11 +52,13 @@ class Verification:
     """Checks placements of one side."""
 
     def __init__(self, patches: Patches, bubbles: Bubbles, is_blank: bool) -> None:
-        self._patches = patches
+        self._patches, self._bubbles = patches, bubbles
         self._has_print = patches.contrast > FAINTEST_PRINT
         self._steady_pixels = np.maximum(patches.steady.sum(axis=1), 1)
         likeness = np.einsum("np,nkp->nk", patches.looks[:, 0], patches.looks[:, 1:])
         self._difference = (1 - likeness) * (1 - likeness > _LEAST_DIFFERENCE)
+        # Rules and rows of boxes repeat, and are written in; words do not.
+        self._is_wording = (1 - likeness).min(axis=1) > 0.3
         apart = distances(bubbles.centres, patches.centres) / patches.spacing
         self._apart = np.minimum.reduceat(apart, bubbles.starts) if len(apart) else apart
         self._is_blank = is_blank
@@ -60,7 +67,7 @@ class Verification:
         self._by_a_field = (above < 0.75).any(axis=0)
         self._nearness = (1 + (self._apart / 1.5) ** 2) ** -2.5 * self._has_print
 
-    def check(self, seen: Floats) -> Verdict:
+    def check(self, placement: Placement, seen: Floats) -> Verdict:
         patches = self._patches
         steady = seen * patches.steady
         energy = np.einsum("np,np->n", steady, steady)
@@ -75,21 +82,26 @@ class Verification:
 
         # From here on, 1 is what is usual on this page.
         fits = correlations / quantile(correlations[matched, 0], 0.5)
-        expected = np.maximum(patches.contrast, 1)
-        expected = expected * quantile((amounts[:, 0] / expected)[matched], 0.5)
-        kept, inked = amounts[:, 0] / expected, length / expected
-        # Handwriting adds ink and paint hides it. Only other print does both.
-        is_inked = self._has_print & (inked > _MOSTLY)
-        replaced = is_inked & (fits[:, 0] < _UNLIKE) & (kept < _MOSTLY)
+        expected = np.maximum(patches.contrast, 1) * PATCH
+        weight = quantile((amounts[:, 0] / expected)[matched], 0.5)
+        is_inked = self._has_print & (length > _MOSTLY * weight * expected)
+        poor = np.flatnonzero(self._has_print & (fits[:, 0] < _POOR_FIT))
+        lacking, added = np.zeros((2, len(seen)), np.float32)
+        lacking[poor], added[poor] = _differences(
+            steady[poor], weight * patches.pictures[poor] * patches.steady[poor]
+        )
+        # Handwriting adds ink and paint hides it. Only other print does both, and about equally.
+        is_swapped = (np.minimum(lacking, added) > _REPLACED) & (added < 4 * lacking)
+        replaced = self._is_wording & is_inked & is_swapped
 
         printed = np.count_nonzero(self._has_print)
-        is_there = matched | (kept > _MOSTLY)
+        is_there = lacking < 2 * _REPLACED
         return Verdict(
             matched=matched,
             found=np.count_nonzero(matched) / printed,
             replaced=np.count_nonzero(replaced) / printed,
             is_reworded=self._is_blank and np.count_nonzero(replaced & self._by_a_field) >= 3,
-            trusted=self._trusted(fits, is_inked, replaced),
+            trusted=self._trusted(fits, is_inked, replaced) & ~self._is_wrenched(placement),
             surrounded=self._nearness @ is_there > _SURROUNDED * self._nearness.sum(axis=1),
         )
 
@@ -109,3 +121,23 @@ class Verification:
         if not trusted.all():
             trusted &= (self._apart[:, is_amiss] >= 1.5 * _NEAR).all(axis=1)
         return np.asarray(trusted)
+
+    def _is_wrenched(self, placement: Placement) -> Mask:
+        """Fields where the fit bends more sharply than paper can, to jump a row or a column."""
+        bend = placement.bend / placement.spacing
+        if min(bend.shape[:2]) < 2:
+            return np.zeros(len(self._nearness), bool)
+        strain = np.stack(np.gradient(bend, axis=(0, 1)))
+        strain = np.abs(strain - strain.mean(axis=(1, 2), keepdims=True)).max(axis=(0, 3))
+        columns, rows = (self._bubbles.centres // placement.spacing).astype(np.intp).T
+        at_bubbles = strain[rows.clip(0, len(strain) - 1), columns.clip(0, strain.shape[1] - 1)]
+        return self._bubbles.count(at_bubbles > _MOST_STRAIN) > 0
+
+
+def _differences(seen: Floats, expected: Floats) -> tuple[Floats, Floats]:
+    """The energy that each patch lacks and that it has in excess, as shares of what is expected."""
+    energy = np.maximum(np.einsum("np,np->n", expected, expected), 1)
+    excess, lack = (seen - expected).clip(0), (expected - seen).clip(0)
+    return np.einsum("np,np->n", lack, lack) / energy, np.einsum(
+        "np,np->n", excess, excess
+    ) / energy
