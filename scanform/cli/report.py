@@ -173,6 +173,7 @@ def rule(
     db: Db = DEFAULT_DB,
 ) -> None:
     """Show or change a clerkship's grading rule. Issued results keep theirs."""
+    from scanform.cli.creating import announcing_new_store
     from scanform.cli.output import printable
     from scanform.results.settings import rule_scope, with_station_cut
     from scanform.store.opening import open_store
@@ -184,12 +185,13 @@ def rule(
         changes |= {"cuts": (), "station_cuts": ()}
     if cut:
         changes["cuts"] = tuple(map(_parse_cut, cut))
-    with open_store(db) as store, store.transaction():
+    adds = bool(changes or station_cut)
+    with announcing_new_store(db), open_store(db, create=adds) as store, store.transaction():
         scope = rule_scope(store, clerkship, template)
         chosen = replace(get_rule(store, scope.clerkship, scope.form), **changes)
         for text in station_cut or ():
             chosen = with_station_cut(chosen, _parse_cut(text))
-        if changes or station_cut:
+        if adds:
             put_rule(store, scope.clerkship, scope.form, chosen)
     where = f" in {scope.clerkship}" if scope.clerkship else ""
     print(printable(f"For {scope.form}{where}: {chosen.describe()}"))
@@ -216,6 +218,7 @@ def school(
     db: Db = DEFAULT_DB,
 ) -> None:
     """Show or change the school's name, logo and paper size on reports."""
+    from scanform.cli.creating import announcing_new_store
     from scanform.cli.output import printable
     from scanform.results.settings import logo_from
     from scanform.store.opening import open_store
@@ -225,9 +228,10 @@ def school(
     changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
     if no_logo:
         changes["logo"] = None
-    with open_store(db) as store, store.transaction():
+    adds = bool(changes)
+    with announcing_new_store(db), open_store(db, create=adds) as store, store.transaction():
         chosen = replace(get_school(store), **changes)
-        if changes:
+        if adds:
             put_school(store, chosen)
     print(printable(f"Name: {chosen.name or 'none'}"))
     print(f"Logo: {'set' if chosen.logo else 'none'}\nPaper: {chosen.paper}")

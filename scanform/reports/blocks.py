@@ -54,7 +54,7 @@ class Figure(_Tagged, frozen=True):
 
 
 class Table(_Tagged, frozen=True):
-    """`columns` has a letter for each: w for wide text, l for short text, r for figures."""
+    """`columns` has a letter for each: l short text, w wide, W twice as wide, r figures."""
 
     columns: str
     header: Sequence[str]

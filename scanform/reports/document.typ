@@ -45,7 +45,7 @@
   let letters = item.columns.clusters()
   set text(size: 9pt)
   table(
-    columns: letters.map(letter => if letter == "w" { 1fr } else { auto }),
+    columns: letters.map(letter => (w: 1fr, W: 2fr).at(letter, default: auto)),
     align: letters.map(letter => if letter == "r" { right } else { left }),
     inset: (x: 7pt, y: 3.8pt),
     stroke: (_, y) => (bottom: if y == 0 { 0.7pt + quiet } else { 0.3pt + faint }),
@@ -121,6 +121,7 @@
   grid(
     columns: (auto, 1fr, auto),
     align: horizon,
+    inset: (x, _) => (left: if x == 2 { 16pt } else { 0pt }),
     logo,
     {
       if section.school != "" { text(size: 12pt, weight: "bold", fill: main, section.school) + linebreak() }
@@ -129,7 +130,7 @@
     box(stroke: 0.9pt + paint, radius: 3pt, inset: (x: 7pt, y: 5pt), text(size: 9pt, weight: "bold", section.status)),
   )
   block(above: 9pt, below: 16pt, line(length: 100%, stroke: 1.4pt + main))
-  block(below: 9pt, text(size: 21pt, weight: "bold", section.title))
+  block(below: 11pt, text(size: 21pt, weight: "bold", section.title))
   block(below: 15pt, text(fill: quiet, section.subtitle))
 }
 

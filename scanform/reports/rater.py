@@ -126,6 +126,8 @@ def _steps(form: Form, used: Iterable[str]) -> dict[str, list[str]]:
     """The labels under each bar, from the lowest mark up."""
     scales = [item.scale for item in form.scored_items]
     worth = {o.label: o.value for scale in scales for o in scale.options if o.value is not None}
+    if not scales:
+        return {}
     low, high = min(scale.low for scale in scales), max(scale.high for scale in scales)
     if not worth and high - low < MOST_BARS:
         worth = {str(mark): mark for mark in range(int(low), int(high) + 1) if mark >= low}

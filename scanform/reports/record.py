@@ -20,7 +20,7 @@ def record_of_decisions(results: RotationResults) -> list[Block]:
             )
         )
         if rows:
-            blocks.append(Table("lllw", ("Student", "Before", "After", "What changed"), rows))
+            blocks.append(Table("wllW", ("Student", "Before", "After", "What changed"), rows))
     return blocks
 
 

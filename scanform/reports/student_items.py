@@ -11,7 +11,7 @@ from scanform.results.values import RotationResults, SheetResult
 from templates.form import Item, Scale
 
 AREAS_NAMED = 3
-MOST_ITEMS_ON_PAGE_ONE = 12
+MOST_ITEMS_ON_PAGE_ONE = 8
 POINTS = Scale(0, 100)
 
 
@@ -78,12 +78,12 @@ def by_category(rows: Sequence[Compared]) -> list[Block]:
 def by_item(rows: Sequence[Compared]) -> list[Block]:
     scored = [row for row in rows if row.item.role == "scored"]
     if all(row.own is None for row in scored):
-        reason = f"None is shown: too few were marked by {FEWEST_RATERS_SHOWN} raters."
+        reason = f"Too few items were marked by {FEWEST_RATERS_SHOWN} raters for any to be shown."
         return [Heading("Item by item"), Note(reason)]
     note = "These are the marks as given, not adjusted. Ratings: the number of marks behind a mean."
     if any(row.own is None for row in scored):
         note += (
-            f" A dash stands where fewer than {FEWEST_RATERS_SHOWN} raters marked an item, or where "
+            f"Too few items had {FEWEST_RATERS_SHOWN} raters for any to be shown."
             "showing it would let their marks be worked out. Such items count in your score, but "
             "not in the category means."
         )

@@ -128,7 +128,7 @@ def _linkage(results: RotationResults) -> list[Block]:
         Table("lrw", ("Group", "Linking sheets", "Students"), rows),
     ]
     if pairings := evidence.linking_pairings:
-        items = [f"{named(each.rater)} rating {named(each.student)}" for each in pairings]
+        items = [f"Rater {named(p.rater)} for student {named(p.student)}" for p in pairings]
         blocks += [Paragraph("These further sheets would help most:"), Bullets(items)]
     return titled("Are the raters linked?", blocks)
 
@@ -146,7 +146,7 @@ def _outstanding(results: RotationResults) -> list[Block]:
         owed.setdefault(named(pairing.rater), []).append(named(pairing.student))
     if owed:
         rows = [(rater, ", ".join(students)) for rater, students in owed.items()]
-        blocks.append(Table("ww", ("Rater", "No sheet for"), rows))
+        blocks.append(Table("wW", ("Rater", "No sheet for"), rows))
     enough = max(results.rule.fewest_raters, FEWEST_RATERS_SHOWN)
     short = [
         (

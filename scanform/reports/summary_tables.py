@@ -37,7 +37,7 @@ def moved_most(results: RotationResults) -> list[Block]:
         if _regraded(results, student)
         or (place < MOVERS_LISTED and abs(movement(student).total) >= SMALLEST_MOVE)
     ]
-    table = Table("lrrrw", ("Student", "Raw", "Adjusted", "Change", "Why"), rows)
+    table = Table("wrrrW", ("Student", "Raw", "Adjusted", "Change", "Why"), rows)
     nobody = Paragraph(f"Nobody moved by as much as {SMALLEST_MOVE:g} points.")
     return [Heading("Who moved most, and why"), table if rows else nobody]
 

@@ -87,8 +87,8 @@ def section(
         status += f", amended {day(amended.at)}" if amended else ""
     dates = " to ".join(_spelled(end) for end in (results.starts, results.ends) if end)
     if person is None:
-        title, _, form = results.title.rpartition(" · ")
-        title, details = (title, [form, dates]) if title else (form, [dates])
+        title = results.course or results.title
+        details = [results.course and (results.form.title or results.form.name), dates]
     else:
         title = person.name or person.id
         details = [person.name and f"ID {person.id}", results.title, dates]

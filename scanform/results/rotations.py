@@ -44,6 +44,8 @@ def rotation_results(
                 f"{store.path}: {where} no counted sheets or enrolled students yet; ingest scans "
                 "or import ratings, and settle any sheets that wait for review."
             )
+    if edition and not any(each.edition == edition for each in found):
+        raise ScanformError(f"{store.path}: no edition {edition} was issued; leave out --edition.")
     return found
 
 

@@ -20,7 +20,7 @@ STUDENT_FIGURES = ["raw", "adjusted", "low", "high"]
 def rows_of(table: pd.DataFrame) -> list[tuple[Any, ...]]:
     """Plain Python values, with None for NaN."""
     cells = table.to_numpy(dtype=object, copy=True)
-    cells[table.isna().to_numpy()] = None
+    cells[table.isna().to_numpy(dtype=bool)] = None
     return list(map(tuple, cells.tolist()))
 
 

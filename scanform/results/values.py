@@ -254,9 +254,19 @@ class RotationResults:
     amendments: tuple[Amendment, ...] = ()
 
     @property
+    def course(self) -> str:
+        """The clerkship and the rotation, as far as they have names."""
+        rotation = f"Rotation {self.rotation}" if self.rotation[:1].isdigit() else self.rotation
+        return " · ".join(filter(None, (self.clerkship, rotation)))
+
+    @property
     def title(self) -> str:
-        parts = (self.clerkship, self.rotation and f"Rotation {self.rotation}", self.form.title)
-        return " · ".join(part for part in parts if part) or self.form.name
+        return " · ".join(filter(None, (self.course, self.form.title or self.form.name)))
+
+    @property
+    def edition(self) -> int:
+        """0 while provisional, 1 when issued, and one more with each amendment."""
+        return len(self.amendments) + 1 if self.issued else 0
 
     @property
     def concerns(self) -> list[str]:

@@ -59,7 +59,7 @@ def issued_results(
 def add_edition(store: Store, rotation: int, results: RotationResults) -> None:
     store.run(
         "INSERT INTO issued_results VALUES (?, ?, ?, ?)",
-        (rotation, results.form.name, len(results.amendments) + 1, _json(results)),
+        (rotation, results.form.name, results.edition, _json(results)),
     )
 
 

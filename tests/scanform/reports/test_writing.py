@@ -3,11 +3,18 @@ from pathlib import Path
 
 import openpyxl
 import pandas as pd
+import pypdfium2
 import pytest
+from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
 
+from scanform.intake.imported import import_sheets
 from scanform.office.review import Reviewer
+from scanform.ratings import Ratings
 from scanform.store.opening import open_store
 from simulation.readings import front, take
+from simulation.scans import Sheet, save, scan
+from templates.form import Form, Item, Option, Scale
+from templates.loading import load_template
 from templates.typesetting import missing_characters
 from tests.scanform.results.office import (
     DB,
@@ -91,6 +98,21 @@ def test_reports_name_nobody_else_and_hold_only_approved_comments(cli):
         assert set(re.findall(r"[SR]\d{3}", text)) == {id}
         assert ("Able Zealous #panic() *always*" in text) == (id == "S001")
         assert "Unapproved" not in text
+
+
+def test_approved_handwriting_is_shown_without_the_signature(cli):
+    load(cli, SMALL.replace({"student": {"a": "100000001"}}), "--template", "uams")
+    sheet = Sheet("100000001", "200001", "1", {"q1": "4"}, comment_lines=3)
+    save(Path("scan.pdf"), scan(sheet, dpi=150), scan(sheet, side="back", dpi=150))
+    succeeds(cli("ingest", "scan.pdf"))
+    assert results().students[-1].comments == ()
+    with open_store(DB) as store:
+        Reviewer(store).transcribe(len(SMALL) + 2, "", "handwriting")
+    report(cli)
+    pages = pypdfium2.PdfDocument(Path("out/students/100000001.pdf").read_bytes())
+    (picture,) = [each for page in pages for each in page.get_objects([FPDF_PAGEOBJ_IMAGE])]
+    area = load_template("uams").sides[1].areas["comments"]
+    assert picture.get_px_size() == pytest.approx((area.width, area.height), abs=1)
 
 
 def test_category_means_and_the_provisional_grade(cli):
@@ -197,7 +219,7 @@ def test_the_summary_names_groups_that_share_no_rater(cli):
     report(cli)
     text = text_of("out/summary.pdf")
     assert re.search(r"0 T001, T002, .*T008 ", text)
-    assert re.search(r"R00\d rating T00\d|Q00\d rating S00\d", text)
+    assert re.search(r"R00\d for student T00\d|Q00\d for student S00\d", text)
     assert "shared few raters" in text_of("out/students/S001.pdf")
 
 
@@ -238,6 +260,16 @@ def test_thin_data_gives_reports_with_no_nan(cli, rows):
     for file in Path("out").rglob("*.pdf"):
         assert not re.search(r"\b(nan|inf|None)\b(?! stands)", text_of(file))
     assert "a.pdf" in names_in("out/students")
+
+
+def test_a_form_that_scores_nothing_is_reported_but_not_issued(cli):
+    form = Form("survey", (Item("q1", Scale(0, 0, (Option("yes"),)), role="spare"),))
+    who = pd.DataFrame({"student": ["a"], "rater": ["x"], "rotation": ["1"]})
+    with open_store(DB, create=True) as store:
+        import_sheets(store, [Ratings(form, who, pd.DataFrame({"q1": ["yes"]}))], Path("a.csv"))
+    report(cli)
+    assert "Incomplete" in text_of("out/students/a.pdf")
+    assert "no sheet has a valid mark" in cli("issue").err
 
 
 def test_bad_requests_get_a_sentence_and_write_nothing(cli):

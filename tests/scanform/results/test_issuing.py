@@ -91,6 +91,7 @@ def test_a_late_sheet_amends_one_student_against_the_frozen_leniencies(cli, tabl
     assert student_pdf(amended, amended.students[1]) == student_pdf(issued, issued.students[1])
     assert f"by {rater} added" in listed
     assert results(edition=1) == issued
+    assert "no edition 3" in cli("results", "--edition", "3").err
 
     succeeds(cli("report", "-o", "out"))
     summary = text_of("out/summary.pdf")

@@ -23,7 +23,6 @@ def test_a_rule_holds_for_its_own_clerkship_alone(cli):
 
 
 def test_a_rule_can_be_set_before_any_sheet_arrives(cli):
-    succeeds(cli("rotation", "1"))
     assert "--template" in cli("rule", "--cut", "Pass=40").err
     succeeds(cli("rule", "--template", "uams", "--cut", "Pass=40", "--fewest-raters", "1"))
     load(cli, ONE_SHEET, "--template", "uams")
