@@ -196,7 +196,7 @@ def rule(
     where = f" in {scope.clerkship}" if scope.clerkship else ""
     print(printable(f"For {scope.form}{where}: {chosen.describe()}"))
     for each in chosen.station_cuts:
-        print(printable(f"Station {each.name} is passed from {each.score:g}."))
+        print(printable(f"Station {each.name} is passed {each}."))
 
 
 def _parse_cut(text: str) -> Cut:

@@ -54,7 +54,7 @@ class Figure(_Tagged, frozen=True):
 
 
 class Table(_Tagged, frozen=True):
-    """`columns` has a letter for each: l short text, w wide, W twice as wide, r figures."""
+    """`columns` has a letter for each: l short text, w wide, W wider, r figures."""
 
     columns: str
     header: Sequence[str]

@@ -83,9 +83,9 @@ def by_item(rows: Sequence[Compared]) -> list[Block]:
     note = "These are the marks as given, not adjusted. Ratings: the number of marks behind a mean."
     if any(row.own is None for row in scored):
         note += (
-            f"Too few items had {FEWEST_RATERS_SHOWN} raters for any to be shown."
-            "showing it would let their marks be worked out. Such items count in your score, but "
-            "not in the category means."
+            f" A dash stands where fewer than {FEWEST_RATERS_SHOWN} raters marked an item, or "
+            "where showing it would let such marks be worked out. Those items count in your "
+            "score, but not in the category means."
         )
     table = Comparison("Item", _scale_ends(rows), list(_item_rows(rows)))
     return [Heading("Item by item", len(scored) > MOST_ITEMS_ON_PAGE_ONE), table, Note(note)]

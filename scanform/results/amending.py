@@ -35,7 +35,8 @@ def amended_students(
     for result in (each for each in today if each.student.key in chosen):
         before = old.get(result.student.key)
         if before and not any(sheet_changes(before.sheets, result.sheets)):
-            new.append(replace(before, student=result.student, comments=result.comments))
+            updated = replace(before, student=result.student, comments=result.comments)
+            new.append(before if updated == before else updated)
         else:
             new.append(_rescored(sources, issued, ratings, result) if ratings else result)
     return revision(issued.students, new)

@@ -1,5 +1,6 @@
 """What a student may see without learning one rater's marks or one classmate's score."""
 
+from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -22,7 +23,7 @@ def shown_item_means(form: Form, sheets: Sequence[SheetResult]) -> list[Mean | N
 
     The raw score covers every scored item, so subtracting the shown means from it gives the
     withheld ones together. Where those rest on too few raters, one more item is withheld to cover
-    them. It is chosen without looking at the marks.
+    them: whatever its marks, the last of the largest category, which can best spare one.
     """
     means = item_means(form, sheets)
     scored = [
@@ -31,9 +32,10 @@ def shown_item_means(form: Form, sheets: Sequence[SheetResult]) -> list[Mean | N
         if item.role == "scored" and mean
     ]
     behind_withheld = {rater for _, mean in scored if not is_safe(mean) for rater in mean.raters}
-    covers = [(len(mean.raters), -place) for place, mean in scored if is_safe(mean)]
+    covers = [place for place, mean in scored if is_safe(mean)]
     if 0 < len(behind_withheld) < FEWEST_RATERS_SHOWN and covers:
-        means[-min(covers)[1]] = None
+        sizes = Counter(form.items[place].category for place in covers)
+        means[max(covers, key=lambda place: (sizes[form.items[place].category], place))] = None
     return [mean if is_safe(mean) else None for mean in means]
 
 

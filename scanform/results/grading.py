@@ -19,6 +19,9 @@ class Cut:
     score: float
     method: str = ""
 
+    def __str__(self) -> str:
+        return f"from {self.score:g}" + (f" (set by {self.method})" if self.method else "")
+
 
 @dataclass(frozen=True)
 class GradingRule:
@@ -67,7 +70,7 @@ class GradingRule:
             f"The {self.basis} score counts, rounded to {places or f'{self.decimals} decimals'}. "
         )
         if self.cuts:
-            cuts = ", ".join(f"{cut.name} from {cut.score:g}" for cut in self.cuts_from_the_top)
+            cuts = ", ".join(f"{cut.name} {cut}" for cut in self.cuts_from_the_top)
             text += f"Grades: {cuts}, {self.below} below that. "
         else:
             text += "No cuts are set, so there are no grades. "

@@ -4,7 +4,7 @@ Scores and leniencies are in points of the 0-100 scale. None stands for a figure
 do not give. No sentence kept here names a person, so that one can be erased.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Literal
 
@@ -44,7 +44,8 @@ class Comment:
 
     sheet: int
     text: str = ""
-    picture: bytes | None = None
+    # Cropping the same page again may give other bytes, which is no change.
+    picture: bytes | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -115,6 +115,14 @@ def test_approved_handwriting_is_shown_without_the_signature(cli):
     assert picture.get_px_size() == pytest.approx((area.width, area.height), abs=1)
 
 
+def test_an_item_that_one_rater_marked_is_withheld_with_one_that_covers_it(cli):
+    load(cli, sheets(("a", "x", 1, 2, 3, 4), *(("a", rater, "Y", 2, 3, 4) for rater in "yz")))
+    report(cli)
+    text = text_of("out/students/a.pdf").replace("\N{EN DASH}", "-")
+    assert "q1 - - - q2 2.0 - 3 q3 3.0 - 3 q4 - - -" in text
+    assert "A dash stands where fewer than 3 raters marked an item" in text
+
+
 def test_category_means_and_the_provisional_grade(cli):
     marks = {"q1": [5, 4, 3], "q2": [1, 2, 3], "q5": [2, 2, 5], "q34": [5, 4, 4]}
     load(cli, pd.DataFrame({"student": "a", "rater": list("xyz"), **marks}), "--template", "uams")
@@ -122,6 +130,17 @@ def test_category_means_and_the_provisional_grade(cli):
     text = text_of("out/students/a.pdf")
     assert "General cognitive skills 3.0 \N{EN DASH} 6" in text
     assert re.search(r"Provisional overall grade .{,40} 4\.3", text)
+
+
+def test_a_category_of_unlike_scales_is_given_out_of_100(cli):
+    items = [("q1", 5, "Mixed"), ("q2", 11, "Mixed"), ("q3", 5, "Plain")]
+    form = Form("own", tuple(Item(name, Scale(1, top), category=kind) for name, top, kind in items))
+    who = pd.DataFrame({"student": "a", "rater": list("xyz"), "rotation": "1"})
+    labels = pd.DataFrame({"q1": "5", "q2": "6", "q3": "2"}, index=who.index)
+    with open_store(DB, create=True) as store:
+        import_sheets(store, [Ratings(form, who, labels)], Path("a.csv"))
+    report(cli)
+    assert re.search(r"Mixed \(out of 100\) 75\.0 . 6 Plain 2\.0", text_of("out/students/a.pdf"))
 
 
 def test_enrolled_students_without_sheets_get_a_report_too(cli):
