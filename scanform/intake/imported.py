@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from math import isnan
 from pathlib import Path
 
 import msgspec
@@ -60,12 +61,13 @@ class _Row:
     form: StoredForm
     ink: Ink
     identity: tuple[str, str, int, str]
+    lowest_points: float | None
     has_rival: bool
 
     def sheet(self, page: int) -> Sheet:
         form = self.form.form
         marks = tuple(self.ink.values.get(item.name, "") for item in form.items)
-        lowest, grade = lowest_points(form, marks, "scored"), lowest_points(form, marks, "grade")
+        grade = lowest_points(form, marks, "grade")
         return Sheet(
             page,
             self.template,
@@ -74,7 +76,7 @@ class _Row:
             FINAL,
             True,
             marks,
-            lowest,
+            self.lowest_points,
             grade,
             None,
         )
@@ -88,7 +90,9 @@ def _new_rows(store: Store, ratings: Ratings, tally: Counter[str]) -> Iterator[_
     names = list(ratings.labels.columns)
     table = ratings.sheets.reindex(columns=COLUMNS, fill_value="")
     seen: dict[Person, None] = {}
-    for ids, labels in zip(table.to_numpy().tolist(), ratings.labels.to_numpy(), strict=True):
+    lowest = [None if isnan(points) else points for points in ratings.points.min(axis=1).tolist()]
+    rows = zip(table.to_numpy().tolist(), ratings.labels.to_numpy(), lowest, strict=True)
+    for ids, labels, points in rows:
         student, rater, rotation, station, rater_type, site = ids
         identity = key(student), key(rater), rotation_ids[rotation], key(station)
         values = {name: label for name, label in zip(names, labels, strict=True) if label}
@@ -101,7 +105,7 @@ def _new_rows(store: Store, ratings: Ratings, tally: Counter[str]) -> Iterator[_
             seen[Person(student, "student")] = None
             seen[Person(rater, "rater", "", rater_type, site)] = None
             ink = Ink(values, typed=dict(zip(ID_FIELDS, ids, strict=False)))
-            yield _Row(template, form, ink, identity, identity in stored)
+            yield _Row(template, form, ink, identity, points, identity in stored)
     people.note_people(store, seen)
 
 

@@ -74,6 +74,8 @@ def clear_roster(store: Store, role: Role) -> None:
 
 
 def is_erased(store: Store, role: Role, id: str) -> bool:
+    if not store.value("SELECT 1 FROM erased LIMIT 1"):
+        return False
     return bool(store.value("SELECT 1 FROM erased WHERE digest = ?", (_digest(store, role, id),)))
 
 

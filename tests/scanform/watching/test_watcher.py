@@ -1,0 +1,92 @@
+import errno
+import os
+import signal
+from contextlib import closing, contextmanager
+from pathlib import Path
+from threading import Event, Thread
+
+import pytest
+from PIL import Image
+
+from benchmarks.faults.rig import Rig
+from scanform.office.overview import status
+from scanform.store.opening import open_store
+from scanform.store.watchers import last_polls
+from scanform.watching import watcher
+from simulation.scans import Sheet, save, scan
+from tests.looking import ANN, DR_A, MARKS, counted, roster
+
+
+@pytest.fixture
+def rig(tmp_path):
+    with closing(Rig(tmp_path)) as rig:
+        yield rig
+
+
+@contextmanager
+def watching(rig):
+    stop = Event()
+    options = {"settle": 0.1, "stop": stop, "jobs": 1}
+    thread = Thread(target=watcher.watch, args=(rig.inbox, rig.db), kwargs=options)
+    with open_store(rig.db, create=True) as store:
+        thread.start()
+        try:
+            yield store
+        finally:
+            stop.set()
+            thread.join()
+
+
+def names(folder):
+    return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_only_sheets_are_moved_and_the_rest_is_listed_or_passed_over(rig, caplog, monkeypatch):
+    monkeypatch.setattr(watcher, "STALL_SECONDS", 0.5)
+    litter = {"._scan.jpg", "Thumbs.db", "scan.pdf.tmp", "@eaDir/thumb.jpg", "notes.txt"}
+    for name in litter:
+        rig.drop(name, b"litter")
+    Image.effect_mandelbrot((900, 1200), (-2, -1.5, 1, 1.5), 50).save(rig.inbox / "holiday.png")
+    rig.drop("empty.pdf", b"")
+    caplog.set_level("INFO")
+    with watching(rig) as store:
+        roster(store, enrolment=[(ANN, "Spring"), (ANN, "Fall")])
+        save(rig.inbox / "spring/SCAN.JPG", scan(Sheet(ANN, DR_A, "", MARKS)))
+        rig.wait_for("the sheet", lambda: "Now in" in caplog.text and "holiday" in caplog.text)
+        rig.wait_for("the refusal", lambda: status(store).refused_files)
+        assert counted(store) == [(ANN, DR_A, "Spring")]
+        assert names(rig.inbox) == {*litter, "holiday.png", "empty.pdf", "done/spring/SCAN.JPG"}
+        assert [Path(path).name for path in status(store).files_without_form] == ["holiday.png"]
+        assert list(last_polls(store)) == [rig.inbox.resolve()]
+        (rig.inbox / "empty.pdf").unlink()
+        rig.wait_for("it to leave the list", lambda: not status(store).refused_files)
+    assert [caplog.text.count(name) for name in ("holiday.png:", "SCAN.JPG:", "notes")] == [1, 1, 0]
+
+
+def test_a_read_only_share_is_read_once_and_left_alone(rig, caplog, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    rig.drop("a.jpg", rig.sheets())
+    monkeypatch.setattr(Path, "mkdir", refuse)
+    with watching(rig):
+        rig.wait_for("the first", lambda: "a.jpg" in caplog.text)
+        (rig.inbox / "b.jpg").write_bytes((rig.inbox / "a.jpg").read_bytes())
+        rig.wait_for("the second", lambda: "b.jpg" in caplog.text)
+    assert (rig.counted(), names(rig.inbox)) == (1, {"a.jpg", "b.jpg"})
+    assert caplog.text.count("Read-only file system") == 2
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has neither signal")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_second_watcher_is_refused_and_the_first_stops_cleanly(rig, stop):
+    first = rig.watch()
+    assert rig.start("watch", rig.inbox).wait() == 1
+    assert rig.logged("watching it already") == 1
+    first.send_signal(stop)
+    assert (first.wait(), rig.logged("Stopped."), rig.logged("Traceback")) == (0, 1, 0)
+
+
+def test_a_missing_folder_is_named(cli, tmp_path):
+    done = cli("watch", "nowhere")
+    assert (done.status, done.err.split(":")[0], list(tmp_path.iterdir())) == (1, "nowhere", [])
