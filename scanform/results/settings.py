@@ -38,7 +38,10 @@ def logo_from(source: Path | bytes) -> bytes:
     except (OSError, ValueError, SyntaxError):
         raise ScanformError(f"{name} cannot be read as a picture; use a PNG or JPEG.") from None
     logo.thumbnail(LOGO_PIXELS)
-    on_paper = Image.alpha_composite(Image.new("RGBA", logo.size, "white"), logo).convert("RGB")
+    # It prints at a fixed height, so a long banner gets white above and below to keep it narrow.
+    height = max(logo.height, logo.width * LOGO_PIXELS[1] // LOGO_PIXELS[0])
+    on_paper = Image.new("RGB", (logo.width, height), "white")
+    on_paper.paste(logo, (0, (height - logo.height) // 2), mask=logo)
     saved = io.BytesIO()
     on_paper.save(saved, "JPEG", quality=92, subsampling=0)
     return saved.getvalue()

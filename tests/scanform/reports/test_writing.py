@@ -1,15 +1,20 @@
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import openpyxl
 import pandas as pd
 import pypdfium2
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
 
 from scanform.intake.imported import import_sheets
 from scanform.office.review import Reviewer
 from scanform.ratings import Ratings
+from scanform.reports.writing import student_pdf
+from scanform.results.values import Comment, Person, School
 from scanform.store.opening import open_store
 from simulation.readings import front, take
 from simulation.scans import Sheet, save, scan
@@ -203,6 +208,20 @@ def test_names_stay_text_and_choose_no_path(cli):
     assert ",=1+1" not in Path("out/grades.csv").read_text()
     assert all(name in text_of("out/summary.pdf") for name in names)
     assert names_in("out/students") == [f"{id}.pdf" for id in "abcde"]
+
+
+def test_any_text_in_a_name_grade_or_comment_leaves_the_scores_readable(cli):
+    load(cli, SMALL)
+    plain = results()
+
+    @given(st.text(min_size=1, max_size=40) | st.sampled_from(["\0", "\u202e", "\r\n", "W" * 400]))
+    def check(text):
+        who = Person("a", text)
+        student = replace(plain.students[0], student=who, grade=text, comments=(Comment(1, text),))
+        odd = replace(plain, school=School(text), clerkship=text, students=(student,))
+        assert "50.0" in text_of(student_pdf(odd, student))
+
+    check()
 
 
 def test_a_raters_report_has_their_leniency_over_time_and_habits(cli):

@@ -1,10 +1,12 @@
+import io
+
 import pypdfium2
 import pytest
 from PIL import Image
 
 from scanform.errors import UsageError
 from scanform.results.grading import Cut
-from scanform.results.settings import save_cut
+from scanform.results.settings import logo_from, save_cut
 from scanform.store.opening import open_store
 from tests.scanform.results.office import DB, load, results, sheets, succeeds, text_of
 
@@ -44,6 +46,12 @@ def test_a_saved_pass_mark_replaces_the_lowest_cut_only(cli):
         with pytest.raises(UsageError, match="not below the cut for A"):
             save_cut(store, "", results().form.name, 85)
     assert results().rule.cuts == (Cut("A", 80), Cut("B", 45, "angoff"))
+
+
+def test_a_long_banner_is_kept_from_pushing_the_letterhead_off_the_page():
+    banner = io.BytesIO()
+    Image.new("P", (1600, 20)).save(banner, "GIF")
+    assert Image.open(io.BytesIO(logo_from(banner.getvalue()))).size == (800, 200)
 
 
 def test_name_logo_and_paper_reach_the_report(cli, tmp_path):
