@@ -9,6 +9,7 @@ import pandas as pd
 from fitting.errors import FittingError
 from fitting.measurement.dstudy import TARGET, require_target
 from fitting.measurement.inference import ROUNDING, f_limits
+from fitting.raters.reliability import reliability
 from fitting.raters.results import Fit
 
 # The curve runs a little past the answer, within these numbers of sheets.
@@ -36,8 +37,8 @@ class SheetsNeeded:
 
 
 def sheets_needed(fit: Fit, target: float = TARGET) -> SheetsNeeded:
-    """A raw score's error is leniency plus noise; an adjusted one's is noise plus the part of the
-    leniency that the data leave unknown, taken to stay as it is now.
+    """Steps the fit's reliabilities up and down by Spearman-Brown, which takes raters to be shared
+    as widely, and their leniencies to be known as well, as they are now.
     """
     require_target(target)
     variance, scored = fit.variance, fit.sheets
@@ -50,10 +51,9 @@ def sheets_needed(fit: Fit, target: float = TARGET) -> SheetsNeeded:
     sheets = float(1 / np.mean(1 / shown))
 
     # Error variance of one sheet, in units of the students' variance.
-    raw = (variance.rater + variance.residual) / variance.student
-    adjusted = None
-    if not fit.reason:
-        adjusted = float(np.mean(fit.students["se"] ** 2)) * sheets / variance.student
+    raw, adjusted = variance.residual / variance.student, None
+    if now := reliability(fit):
+        raw, adjusted = sheets * (1 / now.raw - 1), sheets * (1 / now.adjusted - 1)
 
     def needed(error: float) -> int:
         return max(math.ceil(round(error * target / (1 - target), 9)), 1)

@@ -40,7 +40,14 @@ def global_grades(
         labels = data.labels(column)
         meanings = _meanings([label for label in labels.unique() if label], order, column)
         grades = labels.map({label: meanings.get(column_key(label)) for label in labels.unique()})
-    return grades.astype(float), _borderline(meanings, borderline)
+    if grades.isna().all():
+        raise UsageError(
+            f"No sheet has a grade in {column}; fill it in, or name another with --grade."
+        )
+    lowest, highest = _borderline(meanings, borderline)
+    if lowest > grades.max():
+        raise UsageError(f"Every grade in {column} is below borderline; check --borderline.")
+    return grades.astype(float), (lowest, highest)
 
 
 def _grade_column(data: Data) -> str:
@@ -73,8 +80,8 @@ def _borderline(meanings: dict[str, float], named: Sequence[str]) -> Interval:
             raise UsageError(f"{name!r} is no grade; choose from {', '.join(list(meanings)[:12])}.")
         values.append(value)
     values = values or [value for name, value in meanings.items() if "borderline" in name]
-    if not values and len(distinct := set(meanings.values())) == 2:
-        values = [sum(distinct) / 2]  # fail and pass: the borderline lies between them
+    if not values and set(meanings) in ({"fail", "pass"}, {"0", "1"}):
+        values = [sum(meanings.values()) / 2]
     if not values:
         raise UsageError(
             "Say which grades are borderline, as in --borderline 2 or --borderline 2,3."

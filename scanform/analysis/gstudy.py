@@ -23,6 +23,7 @@ from scanform.analysis.data import (
 from scanform.analysis.findings import Findings, Section, rows_section, why_undefined
 from scanform.charts.kinds import Dot, Dots
 from scanform.errors import UsageError
+from scanform.ratings_file import PEOPLE
 from scanform.tables.cells import column_key
 from scanform.tables.table import Table
 
@@ -53,8 +54,8 @@ def analyze_gstudy(
         facets = facets or [key for key in found.headings if key != SCORE]
         rows = narrowed(found, selection)
         long = pd.DataFrame({name: _facet(rows, name) for name in _columns(facets)})
-        if "student" in long and "rotation" not in long:
-            long["student"] += len(long) * rows.names("rotation").factorize()[0]
+        if "student" in long and "rotation" not in long and rows.has("rotation"):
+            long["student"] += len(long) * _facet(rows, "rotation")
         long[SCORE] = long_scores(rows, selection.get("scale")).to_numpy()
     else:
         data = load(found, selection, _columns(facets))
@@ -89,8 +90,11 @@ def _columns(facets: Sequence[str]) -> list[str]:
 
 
 def _facet(table: Table, name: str) -> np.ndarray:
-    people = name in ("student", "rater")
-    return (table.ids(name) if people else table.names(name, required=True)).factorize()[0]
+    """A number for each row's level. Of perhaps millions, only each spelling's first is read."""
+    column = table.column(name)
+    firsts = table.rows(~column.duplicated())
+    levels = firsts.ids(name) if name in PEOPLE else firsts.names(name, required=name != "rotation")
+    return np.asarray(levels.factorize()[0][column.factorize()[0]])
 
 
 def _usual_facets(data: Data) -> list[str]:

@@ -61,7 +61,8 @@ def test_naming_what_to_generalize_over_fixes_the_rest(figures):
 def test_adjusting_saves_sheets(figures):
     needed = figures("dstudy", *WARD)
     student, rater, residual = needed["variance"].values()
-    assert needed["needed_raw"] == -(-4 * (rater + residual) // student)
+    # Students who share some raters lose less to leniency than if they shared none.
+    assert needed["needed_raw"] <= -(-4 * (rater + residual) // student)
     assert 4 * residual / student <= needed["needed_adjusted"] < needed["needed_raw"]
 
 

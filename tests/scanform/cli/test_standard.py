@@ -57,6 +57,13 @@ def test_grades_as_numbers_or_words(standard, grades, options):
     assert standard("borderline-regression", "s.csv", *options)["cut"] == approx(40.9881, abs=1e-4)
 
 
+@pytest.mark.parametrize("grades", [("Fail", "Pass"), (0, 1)])
+def test_failing_and_passing_groups_need_no_borderline(standard, grades):
+    table = pd.DataFrame({"score": [1, 2, 3, 7, 8, 9], "group": np.repeat(grades, 3)})
+    table.to_csv("groups.csv", index=False)
+    assert standard("contrasting-groups", "groups.csv")["cut"] == approx(5)
+
+
 def test_a_global_grade_beside_a_checklist_is_no_item(standard):
     table = pd.read_csv(OSCE[0]).rename(columns={"q13": "global"})
     table.to_csv("own.csv", index=False)
@@ -165,6 +172,9 @@ def test_each_method_prints_and_draws(cli, standard, command):
         ("score\n9\n5", ("fixed", "--cut", 6, "--save"), 2, "--scale"),
         ("score\n9\n5", ("borderline-group",), 2, "--grade"),
         ("score,grade\n9,3\n5,1\n6,2", ("borderline-group",), 2, "--borderline"),
+        ("score,grade\n9,4\n5,3\n6,3", ("borderline-regression",), 2, "--borderline"),
+        ("score,grade\n9,4\n5,3", ("borderline-regression", "--borderline", 40), 2, "below"),
+        ("score,grade\n9,\n5,", ("borderline-group",), 2, "No sheet has a grade"),
         ("score,grade\n9,top\n5,low", ("borderline-group",), 2, "--grades"),
         ("score\n3\n4", ("angoff", "panel.csv", "--scores"), 2, "--scale 0-4"),
         ("judge,a,b\nA,0.5,60", ("angoff",), 1, "all as percentages"),
