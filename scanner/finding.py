@@ -25,17 +25,14 @@ def is_litter(path: Path) -> bool:
     return _LITTER.fullmatch(path.name) is not None
 
 
-def is_scan_name(path: Path) -> bool:
-    """Whether a file's name says that it is a picture or a PDF."""
-    return _SCAN_SUFFIX.fullmatch(path.suffix) is not None and not is_litter(path)
-
-
 def is_scan(path: Path) -> bool:
     """Whether a file is a picture or a PDF by its name or, like `fax.001`, by its first bytes."""
-    if is_scan_name(path):
+    if is_litter(path):
+        return False
+    if _SCAN_SUFFIX.fullmatch(path.suffix):
         return True
     try:
-        if is_litter(path) or not path.is_file():
+        if not path.is_file():
             return False
         with path.open("rb") as file:
             return format_of(file.read(HEAD_BYTES)) is not None
