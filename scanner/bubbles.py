@@ -22,6 +22,7 @@ SECTORS = 16
 _MIDDLE = (RADIUS < 0.8).astype(np.float32) / np.count_nonzero(RADIUS < 0.8)
 
 _PEERS = 16
+_VICINITY = 21
 # In bubble widths: a mark can spill into the cell of a bubble this near.
 _NEIGHBOURLY = 2.3
 # A bubble this much darker inside than the lighter ones of its form is taken to be marked. Printed
@@ -34,8 +35,9 @@ class Bubbles:
     """Every bubble of a side, field after field.
 
     `starts` is the first bubble of each field, and `fields` the field of each bubble. `neighbours`
-    gives the bubble that lies close by in each sector, or -1. `empty` holds a cell of darkness for
-    each bubble, and `blank` is the reference with its marks, if any, painted out.
+    gives the bubble that lies close by in each sector, or -1, and `vicinity` the nearest few,
+    itself among them. `empty` holds a cell of darkness for
+    each bubble, and `blank` is the reference with those that are marked there (`is_marked`) painted out.
     """
 
     centres: Floats
@@ -44,11 +46,17 @@ class Bubbles:
     starts: Indices
     fields: Indices
     neighbours: Indices
+    vicinity: Indices
     empty: Floats
+    is_marked: Mask
     blank: Grey
 
     def frames(self, placement: Placement) -> Floats:
         return placement.frames(self.centres, self.sizes / BUBBLE, CELL)
+
+    def nearby(self, values: Floats, share: float) -> Floats:
+        """A quantile of the values in each bubble's vicinity."""
+        return np.sort(values[self.vicinity])[:, round(share * (self.vicinity.shape[1] - 1))]
 
     def count(self, chosen: Mask) -> Indices:
         """The chosen bubbles in each field."""
@@ -67,22 +75,27 @@ def collect_bubbles(side: Side) -> Bubbles:
     counts = np.array([len(field.bubbles) for field in side.fields], np.intp)
     starts, fields = np.cumsum(counts) - counts, np.repeat(np.arange(len(counts)), counts)
     empty, blank = np.empty((0, CELL**2), np.float32), side.reference
+    is_marked = np.zeros(len(placed), bool)
     if placed:
         picture = Picture(side.reference)
         frames = Placement.flat(np.eye(3)).frames(centres, sizes / BUBBLE, CELL)
         empty = picture.darkness(frames, CELL)
         if not side.reference_is_blank:
-            empty = _empty_from_peers(empty, centres, sizes, labels)
+            cells, empty = empty, _empty_from_peers(empty, centres, sizes, labels)
+            is_marked = (cells - empty) @ _MIDDLE > _LABELS_DIFFER_BY / 2
             greys = picture.light(frames, CELL).mean(axis=1, keepdims=True) * (1 - empty)
             blank = _painted(side.reference, centres, sizes, greys)
-    neighbours = _neighbours(centres, sizes)
-    return Bubbles(centres, sizes, labels, starts, fields, neighbours, empty, blank)
+    apart = distances(centres, centres)
+    neighbours, vicinity = _neighbours(centres, sizes, apart), np.argsort(apart)[:, :_VICINITY]
+    return Bubbles(
+        centres, sizes, labels, starts, fields, neighbours, vicinity, empty, is_marked, blank
+    )
 
 
-def _neighbours(centres: Floats, sizes: Floats) -> Indices:
+def _neighbours(centres: Floats, sizes: Floats, apart: Floats) -> Indices:
     """Each close bubble takes the sectors that face it; of two, the nearer does."""
     neighbours = np.full((len(centres), SECTORS), -1, np.intp)
-    apart = distances(centres, centres) / sizes.max(axis=1, keepdims=True)
+    apart = apart / sizes.max(axis=1, keepdims=True)
     bubble, other = np.nonzero((apart > 0) & (apart < _NEIGHBOURLY))
     furthest_first = np.argsort(-apart[bubble, other])
     bubble, other = bubble[furthest_first], other[furthest_first]

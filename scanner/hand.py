@@ -4,12 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scanner.arrays import Floats, quantile
+from scanner.arrays import Floats, Mask, quantile
 from scanner.bubbles import Bubbles
 from scanner.ink import Ink
 
 # With less darkness than this, only a sharp stroke is a mark.
 FAINTEST_MARK = 0.07
+_FAINTEST_STROKE = 0.18
+# Ink centred more bubble radii out than this has strayed in, unless there is plenty of it.
+OFF_CENTRE = 0.55
 # In bubble radii: a stroke crosses at least half the bubble.
 SHORTEST_STROKE = 1.0
 
@@ -24,22 +27,29 @@ _SOLID = 0.65
 
 @dataclass(frozen=True)
 class Hand:
-    """The usual mark's fill, tone and `spill` outside its bubble, and the empty bubbles' scatter.
+    """The usual mark's fill, tone and `spill` outside its bubble.
 
-    `crosses` is true where nearly every lone mark is made of strokes.
+    `crosses` is true where nearly every lone mark is made of strokes, and `is_known` where the
+    sheet has marks enough to tell.
     """
 
     fill: float
     tone: float
     spill: float
     crosses: bool
-    noise: float
+    is_known: bool
+
+
+def is_markable(ink: Ink) -> Mask:
+    """Enough ink for a mark, however light the hand."""
+    is_stroke = (ink.shapes.tone - ink.haze > _FAINTEST_STROKE) & (ink.fill > FAINTEST_MARK / 2)
+    return (ink.fill > FAINTEST_MARK) | is_stroke
 
 
 def usual_hand(ink: Ink, bubbles: Bubbles) -> Hand:
     fill, shapes = ink.fill, ink.shapes
-    light = fill[fill <= FAINTEST_MARK]
-    is_likely = (fill > FAINTEST_MARK) & (shapes.length > SHORTEST_STROKE) & (shapes.line_ends < 2)
+    is_likely = is_markable(ink) & (shapes.length > SHORTEST_STROKE) & (shapes.line_ends < 2)
+    is_likely &= shapes.offset < OFF_CENTRE
     marks = is_likely & (fill == np.maximum.reduceat(fill, bubbles.starts)[bubbles.fields])
     lone = is_likely & (bubbles.count(is_likely) == 1)[bubbles.fields]
     strokes = np.count_nonzero(fill[lone] < _SOLID * shapes.tone[lone])
@@ -51,6 +61,6 @@ def usual_hand(ink: Ink, bubbles: Bubbles) -> Hand:
         fill=usual(fill, _ORDINARY_FILL),
         tone=max(_PALEST_HAND, usual(shapes.tone, _ORDINARY_TONE)),
         spill=usual(ink.halo.mean(axis=1), 0),
+        is_known=bool(np.count_nonzero(marks) > _ORDINARY_MARKS),
         crosses=bool(strokes >= max(5, 0.9 * np.count_nonzero(lone))),
-        noise=(quantile(light, 0.84) - quantile(light, 0.16)) / 2,
     )

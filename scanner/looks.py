@@ -6,7 +6,7 @@ import numpy as np
 
 from scanner.arrays import Floats, Mask, quantile
 from scanner.bubbles import SECTORS, Bubbles
-from scanner.hand import FAINTEST_MARK, SHORTEST_STROKE, Hand, usual_hand
+from scanner.hand import FAINTEST_MARK, OFF_CENTRE, SHORTEST_STROKE, Hand, is_markable, usual_hand
 from scanner.ink import Ink
 
 # With less darkness than this, only a sharp stroke is ink.
@@ -24,8 +24,6 @@ _NEVER_ERASED, _HARDLY_ERASED = 0.42, 0.27
 
 # A dot is up to a millimetre across: in bubble radii, and as a share of the bubble.
 _LONGEST_DOT, _LARGEST_DOT = 0.7, 0.075
-# Ink centred more bubble radii out than this has strayed in, unless there is plenty of it.
-_OFF_CENTRE = 0.55
 # The ink of the thinnest ring that a pen draws, in cell pixels of black.
 _THINNEST_RING = 0.25
 
@@ -35,12 +33,14 @@ class Looks:
     """One entry for each bubble.
 
     A `mark` is clearly meant. A `doubt` may be. A `trace` is too slight to rival a mark in its
-    field, but too much to call the field blank. `amount` ranks the ink, with 1 for a usual mark.
+    field, but too much to call the field blank. A `line` passes through or close by.
+    `amount` ranks the ink, with 1 for a usual mark.
     """
 
     mark: Mask
     doubt: Mask
     trace: Mask
+    line: Mask
     amount: Floats
     hand: Hand
 
@@ -50,24 +50,29 @@ def look_at(ink: Ink, bubbles: Bubbles) -> Looks:
     shapes = ink.shapes
     amount = ink.fill / hand.fill
     is_there = _is_ink(ink, hand)
-    is_slight = (shapes.offset > _OFF_CENTRE) | (shapes.length < SHORTEST_STROKE)
-    is_slight = (is_slight | (shapes.cover < 0.11)) & (amount < _LITTLE)
+    is_slight = _is_slight(ink, amount)
     is_line = _is_line(ink, bubbles, is_there)
     is_stray = is_line & (shapes.is_along_grid | (amount < _LITTLE))
-    is_pale, is_firm = _pressure(ink, hand, _glare(ink, bubbles, is_there))
+    is_pale, is_firm = _pressure(ink, hand)
 
     candidate = is_there & ~is_slight & ~is_stray & ~is_pale
     mark = candidate & is_firm & ~is_line
-    ringed, nearly_ringed = _rings(ink, bubbles, mark)
+    ringed, nearly_ringed, half_ringed = _rings(ink, bubbles, mark)
     mark |= ringed
     around, is_wide_cross = _ink_around(ink, bubbles, hand, mark)
     mark |= is_wide_cross & (bubbles.count(is_there | around | mark) == 1)[bubbles.fields]
     is_covered = ink.fill + ink.haze > max(_HARDLY_ERASED, _PRESSED * hand.tone)
+    doubt = (candidate | nearly_ringed | is_covered) & ~mark
     is_spill = is_slight & _faces(bubbles, mark)[np.arange(len(mark)), shapes.bearing]
+    is_scratch = is_pale & is_line & ~shapes.is_along_grid
+    trace = (
+        ((is_there | _is_wisp(ink, hand)) & ~is_spill & ~is_scratch) | around | half_ringed
+    ) & ~mark
     return Looks(
         mark=mark,
-        doubt=(candidate | nearly_ringed | is_covered) & ~mark,
-        trace=((is_there & ~is_spill & ~(is_pale & is_line)) | around) & ~mark,
+        doubt=doubt,
+        trace=trace,
+        line=is_line | (trace & (ink.halo.max(axis=1) > 0.3 * hand.tone)),
         amount=np.maximum(amount, _PLENTY * nearly_ringed),
         hand=hand,
     )
@@ -75,34 +80,46 @@ def look_at(ink: Ink, bubbles: Bubbles) -> Looks:
 
 def _is_ink(ink: Ink, hand: Hand) -> Mask:
     """More than noise, and more than a dot."""
-    shapes, floor = ink.shapes, _ABOVE_NOISE * hand.noise
+    shapes, floor = ink.shapes, _ABOVE_NOISE * ink.noise
     is_sharp = (shapes.tone > _HARDLY_ERASED) & (ink.fill > floor / 2)
-    is_dot = (shapes.length < _LONGEST_DOT) | (shapes.cover < _LARGEST_DOT)
-    return np.asarray(((ink.fill > max(_FAINTEST_INK, floor)) | is_sharp) & ~is_dot)
+    # Where noise comes near the marks themselves, it must raise doubts and not hide them.
+    is_like_marks = (ink.fill > _LITTLE * hand.fill) & (shapes.tone > _ERASED * hand.tone)
+    is_dot = (shapes.length < _LONGEST_DOT) & (shapes.cover < 2 * _LARGEST_DOT)
+    is_dot |= shapes.cover < _LARGEST_DOT
+    return ((ink.fill > max(_FAINTEST_INK, floor)) | is_sharp | is_like_marks) & ~is_dot
 
 
-def _glare(ink: Ink, bubbles: Bubbles, is_there: Mask) -> Floats:
-    """The share of its contrast that each bubble's field keeps, told by its empty outlines."""
-    is_clean = ~is_there & (ink.outline > 0.25 * ink.usual_outline)
-    sums = np.bincount(bubbles.fields[is_clean], ink.outline[is_clean], len(bubbles.starts))
-    counts = bubbles.count(is_clean)
-    # One more bubble of the usual kind steadies the mean.
-    shares = (sums / max(ink.usual_outline, 1e-3) + 0.5) / (counts + 0.5)
-    return np.asarray(shares.clip(0.5, 1)[bubbles.fields], np.float32)
+def _is_slight(ink: Ink, amount: Floats) -> Mask:
+    """A blot, or the edge of something that was aimed elsewhere."""
+    shapes = ink.shapes
+    is_aside = shapes.offset > OFF_CENTRE
+    is_small = (shapes.length < SHORTEST_STROKE) | (shapes.cover * shapes.length < 0.2)
+    return ((is_aside | is_small) & (amount < _LITTLE)) | (is_aside & (shapes.cover < 0.22))
 
 
-def _pressure(ink: Ink, hand: Hand, glare: Floats) -> tuple[Mask, Mask]:
+def _is_wisp(ink: Ink, hand: Hand) -> Mask:
+    """Too little to be ink by itself, but long, and perhaps all that a scan has left of a mark."""
+    least = 0.2 * hand.fill * ink.contrast if hand.is_known else 0
+    shapes = ink.shapes
+    is_plain = (ink.fill > np.maximum(least, 3 * ink.noise)) & (shapes.tone > 0.1 + 8 * ink.noise)
+    is_even = (ink.fill > np.maximum(least, max(0.02, 10 * ink.noise))) & (shapes.cover > 0.5)
+    is_ruled = shapes.is_along_grid & (shapes.tone > 0.3 * hand.tone)
+    return np.asarray((is_plain | is_even | is_ruled) & (shapes.length > 1.15))
+
+
+def _pressure(ink: Ink, hand: Hand) -> tuple[Mask, Mask]:
     """Ink as pale as an erasure, and ink as firm as a mark. Some is neither."""
     shapes = ink.shapes
     tone = shapes.tone - ink.haze
+    glare = ink.contrast.clip(0.5)
     likeness = tone / glare / hand.tone
     # A smudge can hold as much ink as a cross and still be far paler.
     weight = ink.fill / glare / max(hand.fill, 0.6 * hand.tone)
     is_faded = (likeness < _ERASED) & (tone < _HARDLY_ERASED) & (weight < 0.4)
     # What an eraser misses is darker, but small.
     is_remnant = (likeness < _PRESSED) & (tone < 0.33) & (weight < _LITTLE) & (shapes.length < 1.5)
-    is_dark = (likeness > _PRESSED) | (weight > _PLENTY) | (tone > _NEVER_ERASED)
-    is_clear = (ink.fill > max(FAINTEST_MARK, _ABOVE_NOISE * hand.noise)) | (tone > _HARDLY_ERASED)
+    is_dark = (likeness > _PRESSED) | (weight > _PLENTY) | (tone > _NEVER_ERASED + 6 * ink.noise)
+    is_clear = is_markable(ink) & (np.maximum(ink.fill, tone / 3) > _ABOVE_NOISE * ink.noise)
     return is_faded | is_remnant, is_dark & is_clear
 
 
@@ -117,17 +134,20 @@ def _is_line(ink: Ink, bubbles: Bubbles, is_there: Mask) -> Mask:
     return np.asarray(passes | ((ink.shapes.line_ends == 1) & _faces(bubbles, passes).any(axis=1)))
 
 
-def _rings(ink: Ink, bubbles: Bubbles, mark: Mask) -> tuple[Mask, Mask]:
-    """Bubbles with a ring all round, and with most of one."""
+def _rings(ink: Ink, bubbles: Bubbles, mark: Mask) -> tuple[Mask, Mask, Mask]:
+    """Bubbles with a ring all round, with most of one, and with half of one."""
     # Print that varies takes ink away as often as it adds some.
     scatter = -quantile(ink.ring[~mark & (ink.fill < FAINTEST_MARK)], 0.1)
     thinnest = max(_THINNEST_RING, 1.5 * scatter)
     middling = np.sort(ink.ring, axis=1)[:, SECTORS // 2]
-    is_inked = ink.ring > np.maximum(thinnest, 0.25 * middling)[:, None]
-    ringed = (middling > 2 * thinnest) & (is_inked.sum(axis=1) >= SECTORS - 2)
+    is_inked = ink.ring > np.maximum(thinnest * ink.contrast, 0.25 * middling)[:, None]
+    # A heavier outline is no ring: some of the ink must lie on the paper outside it.
+    is_outside = ink.halo.mean(axis=1) > 0.008 + 2 * ink.noise
+    ringed = (middling > 1.6 * thinnest) & (is_inked.sum(axis=1) >= SECTORS - 2) & is_outside
     # Ink on the side of a marked neighbour is that neighbour's.
     is_own = ~_faces(bubbles, mark | ringed)
-    return ringed, (is_inked & is_own).sum(axis=1) >= 0.7 * SECTORS
+    nearly = (is_inked & is_own).sum(axis=1) >= 0.7 * SECTORS
+    return ringed, nearly, ((ink.ring > 3 * thinnest) & is_own).sum(axis=1) >= 0.4 * SECTORS
 
 
 def _ink_around(ink: Ink, bubbles: Bubbles, hand: Hand, mark: Mask) -> tuple[Mask, Mask]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from scanner.arrays import Indices, Mask, quantile
 from scanner.bubbles import Bubbles
-from scanner.ink import Ink
+from scanner.ink import DROPPED_OUT, Ink
 from scanner.looks import Looks, look_at
 from scanner.results import FieldReading, Status
 from scanner.verification import Verdict
@@ -12,8 +12,8 @@ from templates.layout import Side
 
 # A bubble that shows less than this share of the usual outline is covered or gone.
 _LEAST_OUTLINE = 0.3
-# Outlines with less than this share of the reference's have dropped out.
-_DROPPED_OUT = 0.08
+# With less contrast than this left by glare, or less print left by the scanner, a mark could vanish.
+_LEAST_CONTRAST, _LEAST_WEIGHT = 0.35, 0.5
 
 
 def read_fields(
@@ -24,6 +24,9 @@ def read_fields(
     mark = looks.mark if side.identity else looks.mark & ~_is_cancelled(bubbles, ink, looks)
     marks = bubbles.count(mark)
     is_unsure = (bubbles.count(looks.doubt) > 0) | ((bubbles.count(looks.trace) > 0) & (marks == 0))
+    # Lines all along a field strike it out, or are a smear.
+    is_unsure |= bubbles.count(looks.line & ~mark) > 2
+    is_unsure |= _could_lose_a_mark(bubbles, ink, looks, marks, verdict) & (marks == 0)
     is_unsure |= _is_hidden(bubbles, ink, looks, marks, verdict) | ~verdict.trusted
 
     # With no clear mark, the best guess is the likeliest doubt.
@@ -55,15 +58,29 @@ def _is_cancelled(bubbles: Bubbles, ink: Ink, looks: Looks) -> Mask:
     return np.asarray((is_blacked_in | is_scribbled) & has_one_cross[bubbles.fields])
 
 
+def _could_lose_a_mark(
+    bubbles: Bubbles, ink: Ink, looks: Looks, marks: Indices, verdict: Verdict
+) -> Mask:
+    """Fields where the picture has lost so much that an empty bubble proves nothing."""
+    is_thin = verdict.weight < _LEAST_WEIGHT or np.count_nonzero(marks) < 0.2 * len(marks)
+    is_bleached = len(marks) > 4 and ink.usual_outline < 2 * DROPPED_OUT and is_thin
+    # Where many marks barely show, others do not show at all.
+    barely = (bubbles.count((looks.doubt | looks.trace) & ~looks.line & ink.is_lit) > 0) & (
+        marks == 0
+    )
+    is_fading = np.count_nonzero(barely) > max(4, 0.2 * np.count_nonzero(marks))
+    return (bubbles.count(ink.contrast < _LEAST_CONTRAST) > 0) | is_bleached | is_fading
+
+
 def _is_hidden(bubbles: Bubbles, ink: Ink, looks: Looks, marks: Indices, verdict: Verdict) -> Mask:
     """Fields that are cut off, covered, or out of line with their print."""
     is_hidden = bubbles.count(~ink.is_lit) > 0
     is_clean = ink.is_lit & ~looks.mark & ~looks.doubt
     in_the_open = is_clean & verdict.surrounded[bubbles.fields]
-    if ink.usual_outline < _DROPPED_OUT or not in_the_open.any():
+    if ink.usual_outline < DROPPED_OUT or not in_the_open.any():
         # Only the print beside a field then shows that it is there.
         return is_hidden | ~verdict.surrounded
-    outline = ink.outline / ink.usual_outline
+    outline = ink.outline / ink.usual_outline / ink.contrast.clip(0.5)
     # A fax or a 1-bit scan keeps some outlines and loses others.
     least = min(_LEAST_OUTLINE, 1 - 3 * (1 - quantile(outline[in_the_open], 0.2)))
     if least < _LEAST_OUTLINE / 2:

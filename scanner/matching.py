@@ -20,8 +20,9 @@ _LEAST_FOUND = 0.2
 _RECOGNISABLE = 0.35
 _MOST_REPLACED = 0.08
 _NEARLY_ALL = 0.93
-# The share of the fields that must pass verification.
-_LEAST_TRUSTED = 0.5
+# The share of the fields that must pass verification. Where more fail, the page has jumped in the
+# scanner, and the rest is not to be relied on either.
+_LEAST_TRUSTED = 0.7
 
 
 @dataclass(frozen=True, eq=False)

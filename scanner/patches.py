@@ -150,7 +150,7 @@ def _unit_vectors(views: Floats, mask: Floats) -> tuple[Floats, Floats]:
 
 def _steady_mask(side: Side, bubbles: Bubbles, shape: tuple[int, ...], step: float) -> Grey:
     mask = np.ones(shape, np.uint8)
-    reach = bubbles.sizes * _SPILL / 2
+    reach = bubbles.sizes * np.where(bubbles.is_marked, 1.8 * _SPILL, _SPILL)[:, None] / 2
     boxes = [*np.hstack([bubbles.centres - reach, bubbles.centres + reach])]
     boxes += [(a.x, a.y, a.x + a.width, a.y + a.height) for a in side.areas.values()]
     for box in boxes:

@@ -89,7 +89,7 @@ class Picture:
     @cached_property
     def gain(self) -> float:
         """What a scan that is too light must be multiplied by. Any other has 1."""
-        darkest = quantile(self._plain_ink(self.working_level)[::4, ::4].astype(np.float32), 0.997)
+        darkest = quantile(self._plain_ink(self.working_level)[::4, ::4].astype(np.float32), 0.9993)
         return float(np.clip(_PALEST_BLACK / max(darkest, 1), 1, _MOST_GAIN))
 
     def ink(self, level: int) -> Grey:

@@ -55,7 +55,7 @@ class PageReader:
         known, side, placement = match.known, match.known.side, match.placement
         fields = ()
         if side.fields:
-            ink = known.meter.measure(picture, placement)
+            ink = known.meter.measure(picture, placement, match.verdict.trusted)
             fields = read_fields(side, known.bubbles, ink, match.verdict)
         code = read_code(picture, placement, side)
         image = placed = b""

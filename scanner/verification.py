@@ -22,7 +22,7 @@ _REPLACED = 0.14
 # Print is there if this share of its usual contrast is.
 _MOSTLY = 0.55
 # A patch tells a slip only if its print differs by this much from the print one bubble along.
-_LEAST_DIFFERENCE = 0.1
+_LEAST_DIFFERENCE, _PLAIN_DIFFERENCE = 0.05, 0.2
 # In patches: print this close to a field speaks for it.
 _NEAR = 2.0
 _SURROUNDED = 0.7
@@ -44,6 +44,7 @@ class Verdict:
     found: float
     replaced: float
     is_reworded: bool
+    weight: float
     trusted: Mask
     surrounded: Mask
 
@@ -65,7 +66,7 @@ class Verification:
         # A question's wording stands level with its bubbles.
         above = np.abs(bubbles.centres[:, 1, None] - patches.centres[:, 1]) / patches.spacing
         self._by_a_field = (above < 0.75).any(axis=0)
-        self._nearness = (1 + (self._apart / 1.5) ** 2) ** -2.5 * self._has_print
+        self._nearness = (1 + (self._apart / _NEAR) ** 2) ** -3 * self._has_print
 
     def check(self, placement: Placement, seen: Floats) -> Verdict:
         patches = self._patches
@@ -78,7 +79,7 @@ class Verification:
         matched = self._has_print & (correlations[:, 0] > _MATCHES)
         if not matched.any():
             nowhere = np.zeros(len(self._nearness), bool)
-            return Verdict(matched, 0.0, 0.0, False, nowhere, nowhere)
+            return Verdict(matched, 0.0, 0.0, False, 0.0, nowhere, nowhere)
 
         # From here on, 1 is what is usual on this page.
         fits = correlations / quantile(correlations[matched, 0], 0.5)
@@ -91,35 +92,44 @@ class Verification:
             steady[poor], weight * patches.pictures[poor] * patches.steady[poor]
         )
         # Handwriting adds ink and paint hides it. Only other print does both, and about equally.
-        is_swapped = (np.minimum(lacking, added) > _REPLACED) & (added < 4 * lacking)
-        replaced = self._is_wording & is_inked & is_swapped
+        # A filled reference lacks nothing by losing its own handwriting.
+        least = _REPLACED if self._is_blank else 2.5 * _REPLACED
+        swapped = np.minimum(lacking, added) * (is_inked & (added < 4 * lacking))
+        replaced = self._is_wording & (swapped > least)
 
         printed = np.count_nonzero(self._has_print)
-        is_there = lacking < 2 * _REPLACED
+        is_there = lacking < 0.5
         return Verdict(
             matched=matched,
             found=np.count_nonzero(matched) / printed,
             replaced=np.count_nonzero(replaced) / printed,
             is_reworded=self._is_blank and np.count_nonzero(replaced & self._by_a_field) >= 3,
-            trusted=self._trusted(fits, is_inked, replaced) & ~self._is_wrenched(placement),
+            weight=weight,
+            trusted=self._trusted(fits, is_inked, swapped > _REPLACED / 2, replaced)
+            & ~self._is_wrenched(placement),
             surrounded=self._nearness @ is_there > _SURROUNDED * self._nearness.sum(axis=1),
         )
 
-    def _trusted(self, fits: Floats, is_inked: Mask, replaced: Mask) -> Mask:
+    def _trusted(self, fits: Floats, is_inked: Mask, is_odd: Mask, replaced: Mask) -> Mask:
         own, rivals = fits[:, :1], fits[:, 1:]
-        lead = (own - rivals) * (self._difference > 0) * is_inked[:, None]
+        # From 1 for a patch that is in place to -1 for one that is a bubble off.
+        votes = ((own - rivals) / np.maximum(self._difference, _LEAST_DIFFERENCE)).clip(-1, 1)
         # Print that is partly missing or scribbled over fits nothing well, and hardly counts.
         say = ((np.maximum(own, rivals) - _POOR_FIT) / (_GOOD_FIT - _POOR_FIT)).clip(0.01, 1)
-        support = self._nearness @ (lead * say)
-        possible = self._nearness @ (self._difference * say * is_inked[:, None])
-        trusted = (support >= _LEAST_SUPPORT * possible).all(axis=1)
+        # Other print than any expected may be a slip of two bubbles or more.
+        votes[is_odd], say[is_odd] = -0.5, 1
+        say *= np.minimum(self._difference, _PLAIN_DIFFERENCE) * is_inked[:, None]
+        ballots = say * (votes - _LEAST_SUPPORT)
+        trusted = (self._nearness @ ballots >= 0).all(axis=1)
+        # No single patch condemns a field: it may be a note in the reference's margin.
+        cast = self._nearness[~trusted, :, None] * ballots
+        trusted[~trusted] = (cast.sum(axis=1) >= cast.min(axis=1, initial=0)).all(axis=1)
 
-        has_slipped = (lead < -np.maximum(0.08, 0.5 * self._difference)) & (rivals > _GOOD_FIT)
-        is_amiss = has_slipped.any(axis=1) | replaced
-        # One patch can look wrong by chance, but not once the fit has failed somewhere.
-        trusted &= np.count_nonzero(self._apart[:, is_amiss] < _NEAR, axis=1) < 3
-        if not trusted.all():
-            trusted &= (self._apart[:, is_amiss] >= 1.5 * _NEAR).all(axis=1)
+        has_slipped = (votes < -0.5) & (say > 0) & (rivals > _GOOD_FIT) & (rivals > own + 0.06)
+        apart = self._apart[:, has_slipped.any(axis=1) | replaced]
+        # One patch can look wrong by chance, but not once several have shown that the fit failed.
+        if (np.count_nonzero(apart < _NEAR, axis=1) >= 3).any():
+            trusted &= (apart >= 1.5 * _NEAR).all(axis=1)
         return np.asarray(trusted)
 
     def _is_wrenched(self, placement: Placement) -> Mask:
