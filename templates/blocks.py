@@ -51,8 +51,8 @@ def _centres(block: Block, names: list[str]) -> list[list[Point]]:
 
 
 def _step(step: Point | None, count: int, what: str) -> Point:
-    if count > 1 and step in (None, (0, 0)):
-        raise TemplateError(f"{what} is missing or zero; give the distance as [right, down].")
+    if count > 1 and step is None:
+        raise TemplateError(f"{what} is missing; give the distance as [right, down].")
     return step or (0.0, 0.0)
 
 

@@ -27,7 +27,7 @@ def decode_picture(data: bytes, name: str, shortest_edge: int = SHORTEST_EDGE) -
     if min(image.size) < shortest_edge:
         raise TemplateError(f"the image {name!r} is too small; scan the whole page at 300 dpi.")
     if image.mode.startswith("I;16"):
-        return (np.asarray(image) >> 8).astype(np.uint8)
+        return np.asarray(np.asarray(image) >> 8, np.uint8)
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return np.array(image.convert("L"))

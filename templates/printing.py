@@ -16,6 +16,8 @@ from templates.layout import Area, Grey, Template
 from templates.source import read_source
 
 NAME_SIZE = 13
+# Millimetres. Accents on capitals rise above the line that Typst measures.
+ACCENT_ROOM = 0.5
 # Sixteen characters fit the smallest QR code with a quarter of it to spare for damage.
 SERIAL = re.compile(r"[A-Z0-9]{1,16}")
 
@@ -65,7 +67,8 @@ def name_picture(template: Template, area_name: str, text: str) -> Grey:
 
 
 def _name(text: str, at: Area) -> Text:
-    return Text(at, " ".join(text.split()), NAME_SIZE)
+    inside = Area(at.x, at.y + ACCENT_ROOM, at.width, at.height - 2 * ACCENT_ROOM)
+    return Text(inside, " ".join(text.split()), NAME_SIZE)
 
 
 def _overprint(sheet: Prefill, pages: list[Canvas], form: Form) -> list[list[Shape]]:

@@ -1,5 +1,7 @@
 """The plan of a sheet: everything on its two sides but the items."""
 
+from math import ceil
+
 from templates.drawn.canvas import (
     BUBBLE,
     HEIGHT,
@@ -130,8 +132,8 @@ def _panel(page: Canvas, spec: Spec, x: float) -> None:
     """The instructions and tick boxes, beside the grids."""
     width = WIDTH - x
     if width < NARROWEST_PANEL:
-        excess = int((NARROWEST_PANEL - width) // PITCH) + 1
-        raise TemplateError(f"the IDs are too wide for the page; take {excess} digits off [ids].")
+        most = sum(spec.ids.values()) - ceil((NARROWEST_PANEL - width) / PITCH)
+        raise TemplateError(f"the IDs are too wide; give [ids] at most {most} digits in all.")
     boxes = {name: text for name, text in spec.boxes.items() if name != NO_COMMENTS}
     if len(boxes) > MOST_BOXES:
         raise TemplateError(f"the front has room for {MOST_BOXES} boxes; delete some in [boxes].")

@@ -15,6 +15,8 @@ from templates.layout import Grey
 
 # Pixels along the shorter edge: 200 dpi on Letter.
 WORKING_SIZE = 1700
+# Across a bubble, in the page's own pixels. Anything smaller is grain, enlarged.
+FEWEST_PIXELS = 8
 # Of the shorter edge. Wider than any bubble, and narrower than a shadow.
 PAPER_WINDOW = 0.03
 # A letter has a neighbour within this share of its height; a bubble has clear paper.
@@ -57,7 +59,12 @@ def find_bubbles(page: Grey) -> Found:
     spots: list[Spot] = []
     for family in families(ink):
         seeds = [spot for spot in family if not _overlaps(spot, spots)]
-        if len(seeds) > len(family) / 2 and (clear := _bubbles_among(seeds, ink, spots)):
+        is_sharp = max(family[0].width, family[0].height) / scale >= FEWEST_PIXELS
+        if (
+            is_sharp
+            and len(seeds) > len(family) / 2
+            and (clear := _bubbles_among(seeds, ink, spots))
+        ):
             spots += _whole_family(clear, ink, spots)
     page_ink = np.asarray(cv2.resize(ink, page.shape[::-1]), np.float32)
     return Found([_scaled(spot, 1 / scale) for spot in spots], page_ink)
@@ -88,7 +95,8 @@ def _bubbles_among(family: list[Spot], ink: Ink, known: list[Spot]) -> list[Spot
         return []
     centres = centres_of(family)
     clear = [spot for spot in family if _stands_clear(spot, ink, centres)]
-    return clear if len(clear) >= LEAST_CLEAR * len(family) else []
+    is_type = len(clear) < LEAST_CLEAR * len(family) or not _is_plausible(clear, known)
+    return [] if is_type else clear
 
 
 def _is_plausible(family: list[Spot], known: list[Spot]) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import count, pairwise
 from string import ascii_uppercase
 
+import cv2
 import numpy as np
 
 from templates.finding.bubbles import Found
@@ -134,12 +135,12 @@ def _text_between(left: Spot, right: Spot, ink: Ink) -> bool:
     width = right.x - left.x - 1.3 * left.width
     if width < left.width / 3:
         return False
-    between = Spot((left.x + right.x) / 2, (left.y + right.y) / 2, width, 1.6 * left.height)
-    dark = patch(ink, between) > TEXT_INK
-    # A table's rules run the whole way down or across.
-    letters = dark[dark.mean(axis=1) < 0.9][:, dark.mean(axis=0) < 0.9]
-    middle = letters[len(letters) // 5 : -len(letters) // 5 or None]
-    return bool(middle.any(axis=1).sum() > TEXT_HEIGHT * left.height)
+    between = Spot((left.x + right.x) / 2, (left.y + right.y) / 2, width, 2 * left.height)
+    dark = (patch(ink, between) > TEXT_INK).astype(np.uint8)
+    _, tops, _, heights, _ = cv2.connectedComponentsWithStats(dark)[2][1:].T
+    # A table's rules, and the print of other rows, reach the strip's top or bottom.
+    inside = (tops > 0) & (tops + heights < len(dark))
+    return bool((inside & (heights > TEXT_HEIGHT * left.height)).any())
 
 
 def _split(run: Run, place: Callable[[Spot], float]) -> list[Run]:

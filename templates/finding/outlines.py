@@ -84,13 +84,15 @@ def _outlines(ink: Ink, level: float) -> Iterator[Spot]:
         if fullness < LEAST_FULL or area < LEAST_REGULAR * cv2.contourArea(cv2.convexHull(contour)):
             continue
         spot = Spot(x + (width - 1) / 2, y + (height - 1) / 2, width, height, fullness > BOXY)
-        if _is_symmetric(contour - (x, y), width, height) and _is_hollow(ink, spot):
+        if _is_symmetric(contour) and _is_hollow(ink, spot):
             yield spot
 
 
-def _is_symmetric(contour: NDArray[np.int32], width: int, height: int) -> bool:
+def _is_symmetric(contour: cv2.typing.MatLike) -> bool:
     """A D or a B is not."""
-    shape = cv2.fillPoly(np.zeros((height, width), np.uint8), [contour], (1,))
+    x, y, width, height = cv2.boundingRect(contour)
+    shape = np.zeros((height, width), np.uint8)
+    cv2.fillPoly(shape, [contour], (1,), offset=(-x, -y))
     return bool(np.sum(shape & shape[::-1, ::-1]) >= LEAST_REGULAR * shape.sum())
 
 

@@ -17,6 +17,8 @@ LEAST_OUTLINE = 0.146
 # Pixels across. Finer than OMRChecker works, so that a marker's centre is good to 0.2 mm.
 SEARCH_WIDTH = 1000
 SCALES_TRIED = 14
+# In those pixels: from 2 mm to 4 cm.
+MARKER_WIDTHS = (8, 200)
 # Correlation. OMRChecker's 0.3 is reached by ordinary print.
 LEAST_MARKER_MATCH = 0.5
 
@@ -75,7 +77,8 @@ def markers(
     size = SEARCH_WIDTH, round(SEARCH_WIDTH * processed)
     smooth = cv2.GaussianBlur(picture, (0, 0), max(0.3, picture.shape[1] / SEARCH_WIDTH / 3))
     flat = flattened(np.asarray(smooth, np.uint8), frame, size)
-    tries = np.geomspace(*np.clip(np.multiply(widths, SEARCH_WIDTH), 8, 200), SCALES_TRIED)
+    narrowest, widest = np.clip(np.multiply(widths, SEARCH_WIDTH), *MARKER_WIDTHS).tolist()
+    tries = np.geomspace(narrowest, widest, SCALES_TRIED)
     score, centres = max((_best_four(flat, marker, width) for width in tries), key=lambda t: t[0])
     if score < LEAST_MARKER_MATCH:
         return None
