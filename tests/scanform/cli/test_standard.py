@@ -132,7 +132,9 @@ def test_scanned_sheets_get_a_cut_and_reports_with_no_table_made_by_hand(cli, st
 
     assert cli("report", "-o", "out").status == 0
     assert len(list(Path("out/students").glob("*.pdf"))) == 8
-    grades = pd.read_excel("out/gradebook.xlsx").rename(columns=str.lower)["grade"]
+    grades = pd.read_excel("out/gradebook.xlsx", engine="openpyxl").rename(columns=str.lower)[
+        "grade"
+    ]
     assert 0 < result["failed"] < 8
     assert grades.value_counts().to_dict() == {
         "Fail": result["failed"],
