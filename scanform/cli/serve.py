@@ -23,7 +23,6 @@ def serve(
     db: Db = DEFAULT_DB,
 ) -> None:
     """Run the coordinator's web page on this computer, and print its address."""
-    from scanform.cli.creating import announcing_new_store
     from scanform.cli.output import print_note
     from scanform.cli.watch import log_to_stderr
     from scanform.web import server
@@ -35,5 +34,5 @@ def serve(
     log_to_stderr()
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
-    with announcing_new_store(db), suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt):
         server.serve(db, port, watch, announce)

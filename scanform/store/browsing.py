@@ -1,6 +1,6 @@
 """Looking through the record a screenful at a time, latest first."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from scanform.ids import canonical_id
 from scanform.records import PageRecord
@@ -60,7 +60,7 @@ def latest_sheets(
             ORDER BY page DESC LIMIT :limit OFFSET :offset""",
         {"rotation": rotation, "text": text, "key": canonical_id(text)}
         | {"limit": limit, "offset": offset}
-        | vars(low or LowLimits()),
+        | asdict(low or LowLimits()),
     )
 
 

@@ -33,7 +33,9 @@ def choices_for(store: Store, doubt: Doubt, view: SheetView) -> list[Choice]:
     assert view.form is not None
     match doubt.kind:
         case "mark":
-            return _marks(next(item for item in view.form.items if item.name == doubt.field), doubt)
+            return mark_choices(
+                next(item for item in view.form.items if item.name == doubt.field), doubt
+            )
         case "box":
             return [
                 Choice("Y", TICKED, "Marked", "The sheet does not score", doubt.guess == TICKED),
@@ -48,7 +50,7 @@ def choices_for(store: Store, doubt: Doubt, view: SheetView) -> list[Choice]:
     return []
 
 
-def _marks(item: Item, doubt: Doubt) -> list[Choice]:
+def mark_choices(item: Item, doubt: Doubt) -> list[Choice]:
     options = item.scale.options
     keys = [option.label.upper() for option in options]
     usable = set(digits + ascii_uppercase) - {UNDO_KEY}

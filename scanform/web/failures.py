@@ -1,5 +1,7 @@
 """Whatever goes wrong is shown as a sentence."""
 
+import re
+
 from flask import current_app, render_template, request
 from werkzeug.exceptions import HTTPException
 
@@ -11,12 +13,21 @@ TOO_LARGE = (
     f"That is more than {MOST_UPLOAD_BYTES // 10**6} MB or {MOST_UPLOAD_FILES:,} files at once; "
     "send it in parts."
 )
+# The library's sentences name the command line's options.
+FIELDS = {
+    "--template": "the field “Form”",
+    "--scale": "the field “Plain scale”",
+    "--rotation": "the field “Rotation”",
+    "`scanform roster`": "“Load the roster”",
+    "`scanform status`": "the rotation's progress",
+}
+_OPTION = re.compile("|".join(FIELDS))
 BY_STATUS = {404: "There is nothing at this address.", 413: TOO_LARGE}
 
 
 def explain(error: BaseException) -> str:
     if isinstance(error, EXPECTED_ERRORS):
-        return sentence(error)
+        return _OPTION.sub(lambda option: FIELDS[option[0]], sentence(error))
     return (
         f"scanform met a fault of its own ({type(error).__name__}) and left this undone; "
         "please report it, with what the window that runs scanform shows."

@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from scanform.records import ID_FIELDS, PageRecord
 from scanform.store.connection import Store
@@ -14,7 +14,7 @@ from templates.layout import Area, Field, Side, Template
 # In bubbles: enough to show a row's wording, the rows beside it, and a grid's write-in boxes.
 LEFT_OF_ROW = 16
 RIGHT_OF_BOX = 20
-AROUND_GRID = 2.5
+ABOVE_GRID = 2.5
 
 # A key stands for the same template for ever, and a school has few.
 _templates: dict[str, Template] = {}
@@ -82,15 +82,15 @@ def _around(side: Side, name: str) -> list[Area]:
     across, down = field.bubble_size
     area = _grown(field_area(side, name), 0, down / 2)
     reach = RIGHT_OF_BOX * across if len(field.bubbles) == 1 else -LEFT_OF_ROW * across
-    return [area, Area(area.x + reach, area.y, area.width, area.height)]
+    return [area, replace(area, x=area.x + reach)]
 
 
 def _around_id(side: Side, name: str) -> list[Area]:
-    grid = [
-        _grown(field_area(side, field.name), 0, AROUND_GRID * field.bubble_size[1])
-        for field in side.fields
-        if field.name.startswith(f"{name}.")
-    ]
+    grid = []
+    for field in side.fields:
+        if field.name.startswith(f"{name}."):
+            area = field_area(side, field.name)
+            grid += [area, replace(area, y=area.y - ABOVE_GRID * field.bubble_size[1])]
     printed = side.areas.get(f"{name}_name")
     return [*grid, _grown(printed, printed.height / 2, printed.height / 2)] if printed else grid
 

@@ -5,14 +5,16 @@ import secrets
 import socket
 import sys
 import threading
+import time
 from collections.abc import Callable
-from contextlib import ExitStack
 from pathlib import Path
 
+from flask import Flask
 from waitress import create_server
 
 from scanform.errors import ScanformError
 from scanform.store.opening import open_store, store_exists
+from scanform.watching import watcher
 from scanform.web.app import create_app
 from scanform.web.guards import LOOPBACK, MOST_UPLOAD_BYTES
 
@@ -29,36 +31,39 @@ def serve(
     watch: str | os.PathLike[str] | None = None,
     announce: Callable[[str], object] = print,
 ) -> None:
-    """Serves the page until Ctrl-C. `announce` is given its address once it listens.
-
-    With `watch`, the server runs on while the watcher does, and stops if it fails.
-    """
+    """Serves the page until Ctrl-C. `announce` is given its address once it listens."""
     db, token = Path(db), secrets.token_urlsafe(24)
-    if watch is not None and not Path(watch).is_dir():
-        raise ScanformError(f"{watch}: there is no such folder; check the path, or mount it.")
-    with ExitStack() as stack:
-        listener = stack.enter_context(_listen(port))
-        if watch is not None or store_exists(db):
-            # While one connection stays open, closing the others does not wait for the disk.
-            stack.enter_context(open_store(db, create=True))
-        elif not db.absolute().parent.is_dir():
-            raise ScanformError(f"{db.parent}: there is no such folder; check --db.")
-        app = create_app(db, token)
-        for name in app.jinja_env.list_templates():
-            app.jinja_env.get_template(name)
-        server = create_server(
-            app, sockets=[listener], threads=THREADS, max_request_body_size=MOST_UPLOAD_BYTES
-        )
-        stack.callback(sys.setswitchinterval, sys.getswitchinterval())
-        sys.setswitchinterval(THREAD_TURN_SECONDS)
+    for folder in (db.absolute().parent, watch):
+        if folder is not None and not Path(folder).is_dir():
+            raise ScanformError(f"{folder}: there is no such folder; check the path, or mount it.")
+    if watch is not None or store_exists(db):
+        open_store(db, create=True).close()
+    with _listen(port) as listener:
+        _answer_in_background(create_app(db, token), listener)
         announce(f"http://{LOOPBACK}:{listener.getsockname()[1]}/?token={token}")
         if watch is None:
-            server.run()
+            _hold_open(db)
         else:
-            from scanform.watching import watcher
-
-            threading.Thread(target=server.run, name="web", daemon=True).start()
             watcher.watch(watch, db)
+
+
+def _answer_in_background(app: Flask, listener: socket.socket) -> None:
+    for name in app.jinja_env.list_templates():
+        app.jinja_env.get_template(name)
+    sys.setswitchinterval(THREAD_TURN_SECONDS)
+    server = create_server(
+        app, sockets=[listener], threads=THREADS, max_request_body_size=MOST_UPLOAD_BYTES
+    )
+    threading.Thread(target=server.run, name="web", daemon=True).start()
+
+
+def _hold_open(db: Path) -> None:
+    """While one connection stays open, closing a request's own does not wait for the disk."""
+    while not store_exists(db):
+        time.sleep(1)
+    with open_store(db):
+        while True:
+            time.sleep(60)
 
 
 def _listen(port: int | None) -> socket.socket:

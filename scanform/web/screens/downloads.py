@@ -6,11 +6,12 @@ import zipfile
 from flask import Blueprint, abort
 from werkzeug import Response
 
-from scanform.exchange import export_ratings
+from scanform.exchange import ratings_table
 from scanform.ids import canonical_id
 from scanform.reports import writing
 from scanform.reports.gradebook import gradebook, student_table
 from scanform.results.values import RotationResults
+from scanform.store.ratings import counted_ratings
 from scanform.tables.writing import csv_bytes, workbook_bytes
 from scanform.web import inputs
 from scanform.web.desk import desk, store
@@ -52,9 +53,10 @@ def grades(rotation_id: int) -> Response:
 
 @screen.get("/ratings.csv")
 def ratings(rotation_id: int) -> Response:
-    name = inputs.rotation_numbered(rotation_id).name
-    table = export_ratings(desk().db, rotation=name or None)
-    return download(csv_bytes(table), f"{name} ratings.csv")
+    rotation = inputs.rotation_numbered(rotation_id)
+    found = counted_ratings(store(), rotation.clerkship)
+    own = [each.of_rotation(rotation.name) for each in found if rotation.name in each.rotations]
+    return download(csv_bytes(ratings_table(own or abort(404))), f"{rotation.name} ratings.csv")
 
 
 @screen.get("/student.pdf")

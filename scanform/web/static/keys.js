@@ -63,6 +63,8 @@ document.addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("click", (event) => {
+  // By the second click, another row's button may lie under the pointer.
+  if (event.detail > 1 && event.target.closest("form button")) event.preventDefault();
   if (event.target.closest("[data-whole-page]")) document.querySelector("dialog").showModal();
   if (event.target.closest("[data-turn]")) {
     const figure = document.querySelector(".turnable");
