@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 
 from templates.errors import TemplateError
 from templates.form import (
@@ -41,6 +42,8 @@ def build_form(spec: Spec) -> Form:
         raise TemplateError("the form has no items; add at least one.")
     for item in form.items:
         _check_item(item)
+    for box in form.boxes:
+        _check_box(box)
     return form
 
 
@@ -96,6 +99,16 @@ def _check_item(item: Item) -> None:
         raise TemplateError(
             f"the scale of {item.name!r} needs two options with different values; give them a "
             '`value`, or the item `role = "spare"`.'
+        )
+
+
+def _check_box(box: Box) -> None:
+    """A misspelt box would be stored and not obeyed, and its sheets would score."""
+    near = get_close_matches(box.name.lower(), KNOWN_BOXES, n=1, cutoff=0.85)
+    if near and box.name not in KNOWN_BOXES:
+        raise TemplateError(
+            f"the box {box.name!r} is nearly {near[0]!r}, which scanform acts on; "
+            "spell it so, or name it quite differently."
         )
 
 

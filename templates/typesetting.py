@@ -3,7 +3,8 @@
 Data reaches a layout as `json(bytes(sys.inputs.data))`, so users' text is never read as markup.
 """
 
-import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -15,8 +16,8 @@ import typst
 FONT = "Source Sans Pro"
 FONT_FOLDER = Path(__file__).parent / "fonts"
 
-# A compiler takes one job at a time.
-_lock = threading.Lock()
+# A compiler takes one job at a time, so each job borrows one. By whether it has system fonts.
+_idle: dict[bool, list[typst.Compiler]] = {False: [], True: []}
 
 
 def typeset(layout: Path, data: object, root: Path | None = None) -> bytes:
@@ -54,8 +55,7 @@ def _compile(
 ) -> list[bytes]:
     encoded = msgspec.json.encode(data).decode()
     # The machine's fonts are slow to find and differ between machines: only when needed.
-    compiler = _compiler(not encoded.isascii() and bool(_beyond_our_font(encoded)))
-    with _lock:
+    with _compiler(not encoded.isascii() and bool(_beyond_our_font(encoded))) as compiler:
         pages = compiler.compile(
             layout, root=root or layout.parent, format=kind, ppi=ppi, sys_inputs={"data": encoded}
         )
@@ -63,9 +63,21 @@ def _compile(
     return pages if isinstance(pages, list) else [pages]
 
 
+@contextmanager
+def _compiler(system_fonts: bool) -> Iterator[typst.Compiler]:
+    try:
+        compiler = _idle[system_fonts].pop()
+    except IndexError:
+        compiler = typst.Compiler(font_paths=_fonts(system_fonts))
+    try:
+        yield compiler
+    finally:
+        _idle[system_fonts].append(compiler)
+
+
 @cache
-def _compiler(system_fonts: bool) -> typst.Compiler:
-    return typst.Compiler(font_paths=typst.Fonts(system_fonts, True, [FONT_FOLDER]))
+def _fonts(system_fonts: bool) -> typst.Fonts:
+    return typst.Fonts(system_fonts, True, [FONT_FOLDER])
 
 
 @cache
@@ -73,8 +85,8 @@ def _can_print(character: str, system_fonts: bool) -> bool:
     """Typst reports a missing glyph only when it is asked for an archival PDF."""
     source = f'#text(font: "{FONT}", fallback: {str(system_fonts).lower()}, sys.inputs.text)'
     try:
-        with _lock:
-            _compiler(system_fonts).compile(
+        with _compiler(system_fonts) as compiler:
+            compiler.compile(
                 source.encode(), sys_inputs={"text": character}, pdf_standards=["a-2b"], timestamp=0
             )
     except (typst.TypstError, UnicodeError):

@@ -75,6 +75,7 @@ GOOD = form_text(3, "123")
         (GOOD + 'names = ["a", "Rater", "c"]', "reserved"),
         (GOOD + 'names = ["a", "A", "c"]', "2 times"),
         (GOOD + '[boxes]\nno_comments = "None"', "needs a back"),
+        (GOOD + '[boxes]\nMid_point = "Midpoint"', "nearly 'midpoint'"),
         (form_text(3, "1"), "two options with different values"),
         (GOOD + "[", "not valid TOML"),
     ],

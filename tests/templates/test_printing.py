@@ -91,7 +91,9 @@ def test_a_name_stays_in_its_area_and_matches_its_picture(name):
         for rater in (name, "\xa0")
     )
     printed, expected = cut(page, area), name_picture(template, "rater_name", name)
-    assert np.sum(page != without) == np.sum(printed != cut(without, area)) > 300
+    # The renderer's smoothing tints the next pixel by two greys, which is no ink.
+    ink = without.astype(int) - page > 5
+    assert ink.sum() == cut(ink, area).sum() > 300
     blurred = (cv2.GaussianBlur(picture, (0, 0), 1.5).ravel() for picture in (printed, expected))
     assert np.corrcoef(*blurred)[0, 1] > 0.9
 
