@@ -25,7 +25,7 @@ def read_code(picture: Picture, placement: Placement, side: Side) -> str | None:
     area = side.areas["code"]
     centre = np.array([[area.x + area.width / 2, area.y + area.height / 2]], np.float32)
     frame = placement.frames(centre, np.array([area.width, area.height], np.float32) / 32, 24)
-    if (picture.patches(frame, 24) > 70).mean() < 0.15:
+    if (picture.darkness(frame, 24) > 0.3).mean() < 0.15:
         return None
     for zoom in (0.8, 1.5):
         code = picture.straightened(placement, area, zoom)

@@ -1,4 +1,4 @@
-"""Array types, and two sums that the reader does everywhere."""
+"""Array types, and the few sums that the reader does everywhere."""
 
 from typing import cast
 
@@ -22,3 +22,8 @@ def distances(points: Floats, others: Floats) -> Floats:
     """From each of `points` (rows) to each of `others` (columns)."""
     across, down = (points[:, axis, None] - others[:, axis] for axis in (0, 1))
     return cast(Floats, np.sqrt(across * across + down * down))
+
+
+def grid_points(shape: tuple[int, int]) -> Floats:
+    """The x and y of every place in a grid of rows and columns, row after row."""
+    return np.mgrid[: shape[0], : shape[1]].reshape(2, -1).T[:, ::-1].astype(np.float32)

@@ -25,7 +25,7 @@ class Effort:
     guesses: int
 
 
-EFFORTS = (Effort(520, 500, 1, 1000, 1), Effort(760, 1600, 3, 2200, 3))
+EFFORTS = (Effort(360, 300, 1, 550, 1), Effort(520, 500, 1, 1000, 1), Effort(760, 1600, 3, 2200, 3))
 
 _SCALE_STEP = 1.2
 _REFERENCE_SCALES = 4
@@ -151,7 +151,7 @@ def _fits(sources: Floats, targets: Floats, tolerance: float) -> list[Matrix]:
 
 def _crowded(points: Floats, size: float) -> Floats:
     """The points with company. A lone match may be a bubble off."""
-    company = (distances(points, points) < 0.1 * size).sum(axis=1)
+    company = (distances(points, points) < 0.16 * size).sum(axis=1)
     return points[company >= min(4, company.max())]
 
 

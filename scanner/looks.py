@@ -66,7 +66,7 @@ def look_at(ink: Ink, bubbles: Bubbles) -> Looks:
     is_spill = is_slight & _faces(bubbles, mark)[np.arange(len(mark)), shapes.bearing]
     is_scratch = is_pale & is_line & ~shapes.is_along_grid
     trace = (
-        ((is_there | _is_wisp(ink, hand)) & ~is_spill & ~is_scratch) | around | half_ringed
+        ((is_there | _is_wisp(ink, bubbles, hand)) & ~is_spill & ~is_scratch) | around | half_ringed
     ) & ~mark
     return Looks(
         mark=mark,
@@ -94,16 +94,18 @@ def _is_slight(ink: Ink, amount: Floats) -> Mask:
     shapes = ink.shapes
     is_aside = shapes.offset > OFF_CENTRE
     is_small = (shapes.length < SHORTEST_STROKE) | (shapes.cover * shapes.length < 0.2)
+    is_small |= ink.fill < 0.1 * shapes.tone
     return ((is_aside | is_small) & (amount < _LITTLE)) | (is_aside & (shapes.cover < 0.22))
 
 
-def _is_wisp(ink: Ink, hand: Hand) -> Mask:
+def _is_wisp(ink: Ink, bubbles: Bubbles, hand: Hand) -> Mask:
     """Too little to be ink by itself, but long, and perhaps all that a scan has left of a mark."""
     least = 0.2 * hand.fill * ink.contrast if hand.is_known else 0
     shapes = ink.shapes
     is_plain = (ink.fill > np.maximum(least, 3 * ink.noise)) & (shapes.tone > 0.1 + 8 * ink.noise)
     is_even = (ink.fill > np.maximum(least, max(0.02, 10 * ink.noise))) & (shapes.cover > 0.5)
     is_ruled = shapes.is_along_grid & (shapes.tone > 0.3 * hand.tone)
+    is_ruled &= _faces(bubbles, is_ruled).any(axis=1)
     return np.asarray((is_plain | is_even | is_ruled) & (shapes.length > 1.15))
 
 
@@ -157,7 +159,8 @@ def _ink_around(ink: Ink, bubbles: Bubbles, hand: Hand, mark: Mask) -> tuple[Mas
     """
     own = (ink.halo - ink.haze[:, None]) * ~_faces(bubbles, mark)
     spill = own.mean(axis=1)
-    around = (spill > 0.06 * hand.tone) & (own.max(axis=1) > 0.2 * hand.tone)
+    fills = hand.is_known and not hand.crosses
+    around = (spill > (0.09 if fills else 0.06) * hand.tone) & (own.max(axis=1) > 0.2 * hand.tone)
     is_sprawling = hand.crosses and hand.spill > 0.08 * hand.tone
     is_alone = (bubbles.neighbours < 0).all(axis=1)
     is_as_usual = (spill > 0.7 * hand.spill) & (spill < 2 * hand.spill)

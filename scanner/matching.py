@@ -115,9 +115,9 @@ def _fitted(picture: Picture, known: KnownSide, guess: Guess) -> Match | None:
         best = best_of([best, match])
         if match.is_settled and match.verdict.replaced < _MOST_REPLACED / 4:
             break
-        if match.verdict.found < _LEAST_FOUND / 2 or match.verdict.matched.sum() < 4:
+        if match.verdict.found < _LEAST_FOUND / 2 or len(match.verdict.matched) < 4:
             break
-        guess = rehomed(match.placement, known.patches.centres[match.verdict.matched])
+        guess = rehomed(match.placement, match.verdict.matched)
     return best
 
 

@@ -6,7 +6,7 @@ from typing import cast
 import cv2
 import numpy as np
 
-from scanner.arrays import Floats, Indices, Mask, distances
+from scanner.arrays import Floats, Indices, Mask, distances, grid_points
 from scanner.bubbles import Bubbles
 from scanner.picture import WORKING_SIZE, Picture, resized, size_of
 from scanner.placement import Placement, project, scaling
@@ -15,7 +15,9 @@ from templates.layout import Grey, Side
 # In working pixels: about 11 mm, a word or two.
 PATCH = 32
 # The standard deviation, in ink levels, under which a patch holds no print worth the name.
-FAINTEST_PRINT = 4.0
+_FAINTEST_PRINT = 4.0
+# The energy of paper's grain, which keeps plain paper from correlating with anything.
+GRAIN = (_FAINTEST_PRINT * PATCH / 4) ** 2
 # A patch whose weaker direction has less than this share of the gradient is a plain line: it
 # could slide along itself.
 _LEAST_CORNERNESS = 0.08
@@ -24,7 +26,6 @@ _SPILL = 1.35
 # Print repeats if it correlates this well with itself one bubble along.
 _REPEATS = 0.65
 _SAFE_PART_OF_A_PITCH = 0.28
-_WIDER_THAN_PRINT = np.ones((7, 7), np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +33,14 @@ class Patches:
     """The patches that hold print. Pictures are rows of PATCH x PATCH ink.
 
     `step` is reference pixels per working pixel, and `shape` the rows and columns of the whole
-    tiling. `shifting` holds, for each patch, its unit picture and two rows that measure a small
-    shift. `steady` is 1 where no hand or printer adds ink, and `looks` holds the steady part of
-    each patch, then of what would be there if the fit were one bubble off in each direction, all
-    as unit vectors; `contrast` is the standard deviation of the first. `leeway` is how far off a patch can be found
-    without being mistaken for the print one bubble along. `scouts` are patches spread
-    over the page to be sought first: a few, and then more.
+    tiling. `shifting` holds each patch's unit picture and two rows that measure a small shift.
+    `leeway` is how far off it can be found without being mistaken for the print one bubble along.
+    `scouts` are patches spread over the page to be sought first: a few, and then more.
+
+    The last three are for the leading patches only, which hold print besides bubbles. `steady` is 1
+    where no hand or printer adds ink. `looks` holds that part of the patch, then of what would be
+    there if the fit were one bubble off in each direction, all as unit vectors. `contrast` is the
+    standard deviation of the first.
     """
 
     step: float
@@ -45,11 +48,11 @@ class Patches:
     centres: Floats
     pictures: Grey
     shifting: Floats
+    leeway: Floats
+    scouts: tuple[Indices, ...]
     steady: Floats
     looks: Floats
     contrast: Floats
-    leeway: Floats
-    scouts: tuple[Indices, ...]
 
     @property
     def spacing(self) -> float:
@@ -57,65 +60,66 @@ class Patches:
 
     def sample(self, picture: Picture, placement: Placement) -> Floats:
         frames = placement.frames(self.centres, self.step, PATCH)
-        return fine_print(picture.patches(frames, PATCH), PATCH).astype(np.float32)
-
-
-def fine_print(rows: Grey, size: int) -> Grey:
-    """Squares of ink with only their lines and letters left, and those a little soft.
-
-    Shading, paint and filled bubbles come and go from sheet to sheet, and so does sharpness.
-    """
-    stack = cv2.morphologyEx(rows.reshape(-1, size), cv2.MORPH_TOPHAT, _WIDER_THAN_PRINT)
-    return cast(Grey, cv2.GaussianBlur(stack, (3, 3), 0).reshape(rows.shape))
-
-
-def working_ink(reference: Grey) -> tuple[Grey, float]:
-    """A reference as ink at the working size, and its pixels per working pixel."""
-    step = size_of(reference) / WORKING_SIZE
-    return Picture(resized(reference, 1 / step)).ink(0), step
+        return picture.patches(frames, PATCH).astype(np.float32)
 
 
 def cut_patches(side: Side, bubbles: Bubbles) -> Patches:
-    ink, step = working_ink(bubbles.blank)
-    rows, columns = (-(-length // PATCH) for length in ink.shape)
-    corners = np.mgrid[:rows, :columns].reshape(2, -1).T[:, ::-1] * PATCH
-    pictures = _cut(ink, corners)
-    weaker, stronger = _gradient_energies(pictures)
-    useful = (pictures.std(axis=1) > FAINTEST_PRINT) & (weaker > _LEAST_CORNERNESS * stronger)
-    corners, pictures = corners[useful], pictures[useful]
+    step = size_of(side.reference) / WORKING_SIZE
+    ink = Picture(resized(bubbles.blank, 1 / step)).fine_print(0)
+    shape = (-(-len(ink) // PATCH), -(-ink.shape[1] // PATCH))
+    steady_mask = _steady_mask(side, bubbles, ink.shape, step)
+    corners = _inked_corners(ink, grid_points(shape) * PATCH)
     centres = ((corners + PATCH / 2) * step - 0.5).astype(np.float32)
+    pictures = _cut(ink, corners)
 
-    steady = _cut(_steady_mask(side, bubbles, ink.shape, step), corners, soften=False)
-    steady = steady.astype(np.float32)
-    shifts = _bubble_pitches(bubbles, centres) / step
-    rivals = [_cut(ink, corners + sign * shifts[:, axis]) for axis in (0, 1) for sign in (1, -1)]
+    pitches = _bubble_pitches(bubbles, centres) / step
+    rivals = [_cut(ink, corners + sign * pitches[:, axis]) for axis in (0, 1) for sign in (1, -1)]
     views = np.stack([pictures, *rivals], axis=1).astype(np.float32)
+    steady = _cut(steady_mask, corners).astype(np.float32)
     looks, contrast = _unit_vectors(views, steady[:, None])
+    repeats = likeness(_unit_vectors(views, np.ones((1, 1, PATCH**2), np.float32))[0])
 
-    whole, _ = _unit_vectors(views, np.ones((1, 1, PATCH**2), np.float32))
-    repeats = np.einsum("np,nkp->nk", whole[:, 0], whole[:, 1:]).clip(0, 1)
-    pitches = np.linalg.norm(shifts, axis=2).repeat(2, axis=1)
-    leeway = np.where(repeats > _REPEATS, _SAFE_PART_OF_A_PITCH * pitches, np.inf).min(axis=1)
-    worth = weaker[useful] ** 0.25 * (1.05 - repeats.max(axis=1))
+    # A plain grid verifies nothing, and every second patch of it is enough to follow a bend.
+    has_print = contrast[:, 0] > _FAINTEST_PRINT
+    is_plain_grid = ~has_print | (likeness(looks).min(axis=1) > _REPEATS)
+    is_kept = ~is_plain_grid | ((corners // PATCH).sum(axis=1) % 2 == 0)
+    printed = np.flatnonzero(is_kept & has_print)
+    kept = np.concatenate([printed, np.flatnonzero(is_kept & ~has_print)])
+
+    safe = _SAFE_PART_OF_A_PITCH * np.linalg.norm(pitches, axis=2).repeat(2, axis=1)
+    worth = _gradient_energies(pictures)[0] ** 0.25 * (1.05 - repeats.max(axis=1))
+    blocks = (corners[kept] // (n * PATCH) for n in (4, 2))
     return Patches(
         step=step,
-        shape=(rows, columns),
-        centres=centres,
-        pictures=pictures,
-        shifting=_shift_measures(pictures),
-        steady=steady,
-        looks=looks,
-        contrast=contrast[:, 0],
-        leeway=leeway,
-        scouts=tuple(_best_of_each_block(corners // (n * PATCH), worth) for n in (3, 2)),
+        shape=shape,
+        centres=centres[kept],
+        pictures=pictures[kept],
+        shifting=_shift_measures(pictures[kept]),
+        leeway=np.where(repeats > _REPEATS, safe, np.inf).min(axis=1)[kept],
+        scouts=tuple(_best_of_each_block(block, worth[kept]) for block in blocks),
+        steady=steady[printed],
+        looks=looks[printed],
+        contrast=contrast[printed, 0],
     )
 
 
-def _cut(image: Grey, corners: np.ndarray, soften: bool = True) -> Grey:
+def likeness(views: Floats) -> Floats:
+    """The correlation of each patch's first view with its others."""
+    return cast(Floats, np.einsum("np,nkp->nk", views[:, 0], views[:, 1:]))
+
+
+def _inked_corners(ink: Grey, corners: Floats) -> Floats:
+    """The patches that can be placed in both directions."""
+    pictures = _cut(ink, corners)
+    weaker, stronger = _gradient_energies(pictures)
+    is_inked = pictures.std(axis=1) > _FAINTEST_PRINT
+    return cast(Floats, corners[is_inked & (weaker > _LEAST_CORNERNESS * stronger)])
+
+
+def _cut(image: Grey, corners: Floats) -> Grey:
     centres = corners + (PATCH - 1) / 2
     squares = [cv2.getRectSubPix(image, (PATCH, PATCH), centre) for centre in centres.tolist()]
-    rows = np.array(squares, np.uint8).reshape(-1, PATCH**2)
-    return fine_print(rows, PATCH) if soften and len(rows) else rows
+    return np.array(squares, np.uint8).reshape(-1, PATCH**2)
 
 
 def _gradients(pictures: Grey) -> Floats:
@@ -145,7 +149,7 @@ def _unit_vectors(views: Floats, mask: Floats) -> tuple[Floats, Floats]:
     views = (views - (views * mask).sum(axis=2, keepdims=True) / count) * mask
     length = np.linalg.norm(views, axis=2, keepdims=True)
     contrast = length / PATCH
-    return views * ((contrast > FAINTEST_PRINT) / np.maximum(length, 1)), contrast[..., 0]
+    return views * ((contrast > _FAINTEST_PRINT) / np.maximum(length, 1)), contrast[..., 0]
 
 
 def _steady_mask(side: Side, bubbles: Bubbles, shape: tuple[int, ...], step: float) -> Grey:
@@ -174,7 +178,7 @@ def _bubble_pitches(bubbles: Bubbles, points: Floats) -> Floats:
     return np.stack([steps[np.arange(len(points)), cost.argmin(axis=1)] for cost in costs], axis=1)
 
 
-def _best_of_each_block(blocks: np.ndarray, worth: Floats) -> Indices:
+def _best_of_each_block(blocks: Floats, worth: Floats) -> Indices:
     order = np.argsort(-worth)
     _, first = np.unique(blocks[order], axis=0, return_index=True)
     return order[first]

@@ -21,6 +21,8 @@ _DIMMEST_PAPER = 0.25
 # Samples further apart than this many pixels could step over a pen stroke.
 _LONGEST_STRIDE = 1.7
 _PAPER_SAMPLES = 4
+# In working pixels: about 2.5 mm.
+_WIDEST_LINE = 7
 # Print is black. Where the darkest ink is under this level, the scan is too light.
 _PALEST_BLACK = 150
 _MOST_GAIN = 8
@@ -65,6 +67,7 @@ class Picture:
         self.grey = grey
         self._levels = [grey]
         self._inks: dict[int, Grey] = {}
+        self._fine_prints: dict[tuple[int, int], Grey] = {}
         self.working_level = max(0, round(math.log2(size_of(grey) / WORKING_SIZE) - 0.15))
         self._paper_level = self.working_level + 1
 
@@ -111,10 +114,24 @@ class Picture:
         level = self.working_level
         return cast(Grey, cv2.remap(self.ink(level), (points + 0.5) / 2**level - 0.5, None, 1))
 
+    def fine_print(self, level: int, stride: float = 1.0) -> Grey:
+        """Ink with only its lines and letters left, and those a little soft.
+
+        Shading, paint and filled bubbles come and go from sheet to sheet, and so does sharpness.
+        `stride` is the level's pixels per working pixel.
+        """
+        width = max(3, 2 * round((_WIDEST_LINE * stride - 1) / 2) + 1)
+        if (level, width) not in self._fine_prints:
+            wider = np.ones((width, width), np.uint8)
+            lines = cv2.morphologyEx(self.ink(level), cv2.MORPH_TOPHAT, wider)
+            self._fine_prints[level, width] = cast(Grey, cv2.GaussianBlur(lines, (3, 3), 0))
+        return self._fine_prints[level, width]
+
     def patches(self, frames: Floats, size: int) -> Grey:
-        """Ink at about the working size, one row for each frame."""
-        level = min(max(0, round(math.log2(_stride(frames)))), self._paper_level)
-        return _sample(self.ink(level), level, frames, size)
+        """Fine print, in frames of working pixels, one row for each."""
+        stride = _stride(frames)
+        level = min(max(0, round(math.log2(stride))), self._paper_level)
+        return _sample(self.fine_print(level, min(stride / 2**level, 3)), level, frames, size)
 
     def darkness(self, frames: Floats, size: int) -> Floats:
         """Ink from 0 to 1 in as much detail as the frames ask for, one row for each."""

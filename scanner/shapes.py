@@ -45,12 +45,12 @@ class Shapes:
 
 
 def measure_shapes(ink: Floats, free: Floats, which: Indices) -> Shapes:
-    """Of the cells `which`; the rest get zeros. `ink` is already weighted by the `free` paper."""
-    tone, cover, length, offset = np.zeros((4, len(ink)), np.float32)
-    bearing, ends = np.zeros((2, len(ink)), np.intp)
-    is_along = np.zeros(len(ink), bool)
-    free = free[which]
-    ink = ink[which] / np.maximum(free, 0.6)
+    """From the ink of the cells `which`; the rest get zeros. `free` is every cell's bare paper."""
+    tone, cover, length, offset = np.zeros((4, len(free)), np.float32)
+    bearing, ends = np.zeros((2, len(free)), np.intp)
+    is_along = np.zeros(len(free), bool)
+    visible = np.minimum(free[which] / 0.6, 1)
+    ink = ink * visible
     tones = np.sort(ink[:, INTERIOR], axis=1)[:, -_TONE_PIXELS:].mean(axis=1).clip(0.01)
     inked = (ink * (3 / tones[:, None]) - 0.75).clip(0, 1)
 
@@ -61,7 +61,7 @@ def measure_shapes(ink: Floats, free: Floats, which: Indices) -> Shapes:
     area, x_inside, y_inside = sums[6:9]
 
     tone[which] = tones
-    cover[which] = area / (np.minimum(free[:, INTERIOR] / 0.6, 1).sum(axis=1))
+    cover[which] = area / (visible @ _moments()[:, 6])
     # A stroke's variance along itself is a twelfth of its length squared.
     length[which] = np.sqrt(12 * np.maximum(widest, 0))
     offset[which] = np.hypot(x_inside, y_inside) / np.maximum(area, 1e-6)

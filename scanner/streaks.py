@@ -6,7 +6,7 @@ import numpy as np
 from scanner.arrays import Mask
 from templates.layout import Grey
 
-_PROBES = 40
+_PROBES = 24
 # The widest streak, as a share of the page (about 1.5 mm).
 _WIDEST = 0.007
 # Grey levels by which a streak is darker than the paper beside it.
