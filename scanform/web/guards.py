@@ -3,7 +3,6 @@
 import hmac
 import secrets
 from typing import Any
-from urllib.parse import urlsplit
 
 from flask import Flask, Response, request
 
@@ -43,10 +42,11 @@ def guard(app: Flask, token: str) -> None:
 
     @app.before_request
     def refuse_strangers() -> Response | None:
-        if urlsplit(f"//{request.host}").hostname not in (LOOPBACK, "localhost"):
-            return _refusal("This page answers only at the address that `scanform serve` printed.")
+        # First, because any failure after it is shown on a screen, which holds the token.
         if not _same(request.args.get("token", ""), token):
             return _refusal("Open the whole address that `scanform serve` printed when it started.")
+        if request.headers.get("Host", "").partition(":")[0] not in (LOOPBACK, "localhost"):
+            return _refusal("This page answers only at the address that `scanform serve` printed.")
         if request.method not in ("GET", "HEAD") and not (
             request.origin in (None, f"http://{request.host}")
             and _same(request.form.get("form_token", ""), form_token)

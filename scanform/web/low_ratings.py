@@ -12,7 +12,7 @@ SETTING = "low ratings"
 # An overview shows this many, and links to the rest.
 LATEST_SHOWN = 6
 # Offered on a scale that has no options of its own.
-USUAL_POINTS = (0, 10, 25, 40, 50)
+USUAL_POINTS = (0.0, 10.0, 25.0, 40.0, 50.0)
 
 
 def low_limits(store: Store) -> LowLimits:

@@ -80,7 +80,7 @@ def _around(side: Side, name: str) -> list[Area]:
     if field is None:
         return []
     across, down = field.bubble_size
-    area = _grown(field_area(side, name), 0, down / 2)
+    area = _grown(field_area(side, name), 0, 0.6 * down)
     reach = RIGHT_OF_BOX * across if len(field.bubbles) == 1 else -LEFT_OF_ROW * across
     return [area, replace(area, x=area.x + reach)]
 

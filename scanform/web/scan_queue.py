@@ -93,6 +93,7 @@ class ScanQueue:
             try:
                 order = msgspec.json.decode((folder / ORDER).read_bytes(), type=Order)
             except msgspec.DecodeError:
+                (folder / ORDER).unlink()
                 failure = "This upload was cut short; drop its files in again."
                 self._uploads[folder] = Upload(folder, Order({}, None, None), failure=failure)
             else:

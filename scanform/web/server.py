@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from flask import Flask
-from waitress import create_server
+from waitress.server import create_server
 
 from scanform.errors import ScanformError
 from scanform.store.opening import open_store, store_exists

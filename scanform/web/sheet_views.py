@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import PurePath
 
-from scanform.records import APPROVAL, COMMENT, EXCLUDED, FRONT, KEPT, TEMPLATE, PageRecord, Sheet
+from scanform.records import APPROVAL, EXCLUDED, FRONT, KEPT, TEMPLATE, PageRecord, Sheet
 from scanform.roster_rows import Person, Role
 from scanform.store.changes import Change
 from scanform.store.connection import Store
@@ -20,7 +20,6 @@ DECISIONS = {
     EXCLUDED: "left out",
     KEPT: "counted as a further evaluation",
     TEMPLATE: "typed in",
-    COMMENT: "comment saved",
 }
 APPROVALS = {
     "": "not approved",
@@ -93,12 +92,12 @@ def describe_change(change: Change) -> str:
     """Without its pages' numbers, which the screens show as links."""
     if change.undoes is not None:
         return f"undid change {change.undoes}"
-    return ", ".join(_described(field, value) for _, field, value in change.corrections)
-
-
-def _described(field: str, value: str) -> str:
-    if field == APPROVAL:
-        return APPROVALS[value]
-    if field == FRONT:
-        return f"paired with sheet {value}"
-    return DECISIONS.get(field) or f"{field.replace('_', ' ')} set to {value or 'blank'}"
+    set_to = {field: value for _, field, value in change.corrections}
+    if FRONT in set_to:
+        return f"paired with sheet {set_to[FRONT]}"
+    if APPROVAL in set_to:
+        return f"comment saved, {APPROVALS[set_to[APPROVAL]]}"
+    return ", ".join(
+        DECISIONS.get(field) or f"{field.replace('_', ' ')} set to {value or 'blank'}"
+        for field, value in set_to.items()
+    )

@@ -90,7 +90,8 @@ def _require_version(page: int, name: str) -> None:
 
 
 def _fields() -> dict[str, str]:
-    return {name.removeprefix(FIELD): inputs.text(name) for name in request.form if FIELD in name}
+    names = (name for name in request.form if name.startswith(FIELD))
+    return {name.removeprefix(FIELD): inputs.text(name) for name in names}
 
 
 def _done(sentence: str, change: int) -> Response:

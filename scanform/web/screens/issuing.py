@@ -6,6 +6,7 @@ from werkzeug import Response
 from scanform.errors import UsageError
 from scanform.results.issuing import amend_results, issue_results
 from scanform.results.values import Change, RotationResults
+from scanform.store.comments import comments_in
 from scanform.store.results import get_rule
 from scanform.web import inputs
 from scanform.web.desk import desk, operator, store
@@ -23,6 +24,7 @@ def show(rotation_id: int) -> str:
         rotation_id,
         lambda standing, results: {
             "pending": _pending(standing),
+            "unapproved": sum(not each.approval for each in comments_in(store(), rotation_id)),
             "seen": _as_seen(standing, results),
         },
     )

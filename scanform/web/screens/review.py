@@ -44,7 +44,7 @@ def show() -> str:
         left = progress.count_doubts(store(), rotation) + len(rejected)
         page, skipped = inputs.whole_number("page", 0), inputs.whole_number("skipped", 0)
         place = _place(rotation, rejected, page, skipped) or _place(rotation, rejected, 0, 0)
-        shared = {"left": left, "last": _last_change(), "rotation_id": rotation}
+        shared: dict[str, object] = {"left": left, "last": _last_change(), "rotation_id": rotation}
         if place is None:
             return render_template("review/done.html", **shared)
         viewer = SheetViewer(store())

@@ -13,7 +13,7 @@ from scanform.store.browsing import latest_files, listed_pages
 from scanform.store.rotations import rotations
 from scanform.web import inputs, uploads
 from scanform.web.desk import desk, store
-from scanform.web.form_names import form_names, usual_form
+from scanform.web.form_names import form_names
 from scanform.web.replies import done
 from scanform.web.sheet_views import SheetViewer
 from templates.loading import load_form
@@ -41,7 +41,6 @@ def show() -> str:
         refused=inputs.screenful(list(files.refusals(store()).items()), FILES_LISTED, "refused"),
         rotations=rotations(store()),
         forms=form_names(store()),
-        usual_form=usual_form(store()),
         folder=uploads.uploads_folder(desk().db),
     )
 

@@ -8,7 +8,7 @@ from flask import Blueprint, render_template, request, url_for
 from werkzeug import Response
 
 from scanform.errors import UsageError
-from scanform.office.prefilling import USUAL_COPIES, prefill_forms
+from scanform.office.prefilling import USUAL_COPIES, Printed, prefill_forms
 from scanform.office.rosters import load_roster, set_up_rotation
 from scanform.roster_file import read_roster
 from scanform.roster_rows import ROLES, RotationPlan
@@ -17,9 +17,8 @@ from scanform.store.results import get_school
 from scanform.store.rotations import find_rotation, require_rotation, rotations
 from scanform.web import inputs, uploads
 from scanform.web.desk import store
-from scanform.web.form_names import usual_form
+from scanform.web.form_names import note_printed, printable_forms
 from scanform.web.replies import done, download
-from templates.loading import builtin_names
 from templates.printing import print_sheets
 
 screen = Blueprint("setup", __name__)
@@ -36,8 +35,7 @@ def show() -> str:
         rotations=known,
         clerkships=sorted({rotation.clerkship for rotation in known} - {""}),
         roster={role: roster_size(store(), role) for role in ROLES},
-        forms=builtin_names(),
-        usual_form=usual_form(store()),
+        forms=printable_forms(store()),
         paper=get_school(store()).paper,
         copies=USUAL_COPIES,
     )
@@ -47,7 +45,8 @@ def show() -> str:
 def add_rotation() -> Response:
     name = inputs.text("name")
     with store().transaction():
-        if name and (known := find_rotation(store(), name)) in rotations(store()) and known:
+        known = find_rotation(store(), name)
+        if name and known and known in rotations(store()):
             raise UsageError(f"There is a rotation {known.name} already; choose another name.")
         loaded = set_up_rotation(store(), _plan(name))
     to = url_for("setup.show", rotation=require_rotation(store(), name).id)
@@ -84,15 +83,13 @@ def print_forms() -> Response:
     template = inputs.text("folder") or inputs.text("form")
     rotation, paper = inputs.text("rotation"), inputs.text("paper")
     with _printing:
-        if not rotation:
-            pdf = print_sheets(template, paper=paper)
-            return download(pdf, "blank form.pdf", ["Print it on both sides."])
-        copies = inputs.whole_number("copies", USUAL_COPIES)
-        printed = prefill_forms(
-            store(), rotation, template, paper, copies, "missing" in request.form
-        )
-    notes = [f"Sheets: {printed.sheets}. Print them on both sides."] + [
-        f"No font here has the name of {person.role} {person.id}; the ID stands alone."
-        for person in printed.unprintable[:5]
-    ]
-    return download(printed.pdf, f"forms {rotation}.pdf", notes)
+        if rotation:
+            copies, missing = inputs.whole_number("copies", USUAL_COPIES), "missing" in request.form
+            printed = prefill_forms(store(), rotation, template, paper, copies, missing)
+        else:
+            printed = Printed(print_sheets(template, paper=paper), 1, ())
+    note_printed(store(), template)
+    notes = [f"Sheets: {printed.sheets}. Print them on both sides."]
+    if printed.unprintable:
+        notes.append(f"Names that no font here has, shown as IDs: {len(printed.unprintable)}.")
+    return download(printed.pdf, f"{rotation or 'blank'} forms.pdf", notes)

@@ -1,4 +1,4 @@
-"""The page in real Chromium. Set SCANFORM_SCREENSHOTS to a folder to keep a picture of each screen."""
+"""The page in real Chromium. SCANFORM_SCREENSHOTS names a folder for a picture of each screen."""
 
 import csv
 import io

@@ -33,6 +33,12 @@ def test_only_this_computers_names_are_answered(tab, host, status):
     assert tab.client.get("/?token=the-token", headers={"Host": host}).status_code == status
 
 
+@pytest.mark.parametrize("host", ["[", "", "a b", "localhost:x"])
+def test_a_malformed_request_does_not_give_the_token_away(tab, host):
+    response = tab.client.get("/", environ_overrides={"HTTP_HOST": host})
+    assert response.status_code == 403 and "the-token" not in response.text
+
+
 @pytest.mark.parametrize(
     "forgery",
     [
