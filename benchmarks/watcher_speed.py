@@ -13,7 +13,7 @@ import psutil
 from benchmarks.faults.rig import Rig
 from benchmarks.measuring import SCANFORM, run_command, show_table
 from scanform.store.opening import open_store
-from simulation.readings import front, take
+from simulation.readings import fill_store
 
 Row = tuple[str, float, str]
 IDLE_SECONDS = 20
@@ -55,17 +55,7 @@ def large_store(rig: Rig) -> Iterator[Row]:
     for n in range(300):
         rig.drop(f"{n}.jpg", rig.sheets())
     with open_store(rig.db, create=True) as store:
-        for batch in range(100):
-            sheets = (
-                front(
-                    str(500_000_000 + n // 5),
-                    str(300_000 + n % 997),
-                    str(1000 + batch),
-                    {"q1": "3"},
-                )
-                for n in range(1000 * batch, 1000 * (batch + 1))
-            )
-            take(store, *sheets, image=b"\0" * 2000)
+        fill_store(store, 100_000)
 
     def seconds(start_from: Path | None) -> float:
         db = rig.root / "timed.db"

@@ -1,5 +1,6 @@
 """Simulated readings put straight into a store, for when pixels would only cost time."""
 
+import random
 import secrets
 from collections.abc import Mapping
 from contextlib import closing
@@ -72,6 +73,22 @@ def take(
     file = find_file(store, digest)
     assert file is not None
     return [page for page, _ in pages_of_file(store, file.id)]
+
+
+def fill_store(store: Store, sheets: int) -> None:
+    """Rotations 1000, 1001, ... of up to 200 students, each rated by five of 400 raters."""
+    chance = random.Random(0)
+
+    def sheet(n: int) -> Finding:
+        student, level = n // 5, chance.gauss(3.3, 0.5)
+        marks = {
+            f"q{q}": str(min(5, max(1, round(chance.gauss(level, 0.6))))) for q in range(1, 35)
+        }
+        rater = 300_000 + (student * 7 + n % 5 * 13) % (400 if sheets > 1000 else 53)
+        return front(str(500_000_000 + student), str(rater), str(1000 + n // 1000), marks)
+
+    for start in range(0, sheets, 1000):
+        take(store, *map(sheet, range(start, min(start + 1000, sheets))))
 
 
 def _picture() -> bytes:
