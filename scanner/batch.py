@@ -18,7 +18,7 @@ from templates.layout import Template
 PATIENCE = 60.0
 # Seconds between looks at a worker that may have hung.
 TICK = 0.25
-# Each worker holds 100 MB or more, and no store keeps up with more than this many.
+# Each worker holds about 150 MB, and no store keeps up with more than this many.
 MOST_DEFAULT_JOBS = 8
 # Each task opens its file afresh, so no handle outlives it or goes stale. This many pages make
 # that cheap, and with this many tasks ahead for each worker none waits and little is held.
