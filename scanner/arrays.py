@@ -27,3 +27,9 @@ def distances(points: Floats, others: Floats) -> Floats:
 def grid_points(shape: tuple[int, int]) -> Floats:
     """The x and y of every place in a grid of rows and columns, row after row."""
     return np.mgrid[: shape[0], : shape[1]].reshape(2, -1).T[:, ::-1].astype(np.float32)
+
+
+def gradients(squares: Floats, size: int) -> Floats:
+    """Of rows of size x size pixels: across and down, of shape (n, 2, pixels)."""
+    down, across = np.gradient(squares.reshape(-1, size, size), axis=(1, 2))
+    return np.stack([across, down], axis=1).reshape(-1, 2, size**2)

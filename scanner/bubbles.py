@@ -54,9 +54,10 @@ class Bubbles:
     def frames(self, placement: Placement) -> Floats:
         return placement.frames(self.centres, self.sizes / BUBBLE, CELL)
 
-    def nearby(self, values: Floats, share: float) -> Floats:
-        """A quantile of the values in each bubble's vicinity."""
-        return np.sort(values[self.vicinity])[:, round(share * (self.vicinity.shape[1] - 1))]
+    def nearby(self, values: Floats, share: float, count: int = _VICINITY) -> Floats:
+        """A quantile of the values of each bubble's nearest few."""
+        nearest = self.vicinity[:, :count]
+        return np.sort(values[nearest])[:, round(share * (nearest.shape[1] - 1))]
 
     def count(self, chosen: Mask) -> Indices:
         """The chosen bubbles in each field."""

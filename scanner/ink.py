@@ -8,12 +8,11 @@ import numpy as np
 
 from scanner.arrays import Floats, Indices, Mask, quantile
 from scanner.bubbles import BUBBLE, CELL, RADIUS, SECTORS, Bubbles, sector_of
+from scanner.outlines import DROPPED_OUT, Outlines
 from scanner.picture import Picture
 from scanner.placement import Placement
 from scanner.shapes import INTERIOR, Shapes, X, Y, measure_shapes
 
-# Outlines with less than this share of the reference's have dropped out.
-DROPPED_OUT = 0.08
 # Enough empty bubbles to learn how this sheet was printed and scanned.
 _FEWEST_EMPTIES, _EMPTIES_TO_LEARN_FROM = 4, 20
 # Without them, print is taken to be a little softer than the reference's.
@@ -34,7 +33,6 @@ _CORE = (RADIUS < 0.6) / np.count_nonzero(RADIUS < 0.6)
 _BAND = _IN_SECTOR * ((RADIUS > 0.7) / RADIUS * SECTORS / (np.pi * BUBBLE))[:, None]
 _BAND_WIDTH = _BAND.sum(axis=0, dtype=np.float32)
 _BAND_AND_CORE = np.column_stack([_BAND, _CORE]).astype(np.float32)
-_OUTLINE = RADIUS < 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,17 +85,14 @@ class InkMeter:
         self._free: Floats = 1 / (1 + (near_print / np.float32(_HALF_FREE)) ** 2)
         self._zones = np.column_stack([_HALO, INTERIOR]).astype(np.float32)
         self._free_in_zones = self._free @ self._zones
-        edges = (soft - softer) * _OUTLINE
-        edges -= edges[:, _OUTLINE].mean(axis=1, keepdims=True) * _OUTLINE
-        self._edges = edges / np.vecdot(edges, lines).clip(1e-3)[:, None]
+        self._outlines = Outlines(bubbles, lines, soft, softer)
         self._sums_of_layers = np.stack([self._sums(layer) for layer in layers], axis=2)
 
     def measure(self, picture: Picture, placement: Placement, trusted: Mask) -> Ink:
         """Only the `trusted` fields teach what an empty bubble looks like."""
         frames = self._bubbles.frames(placement)
-        cells = picture.darkness(frames, CELL)
+        cells, outline = self._outlines.sample(picture, frames)
         is_lit = picture.is_lit(frames, BUBBLE)
-        outline = np.vecdot(cells, self._edges)
         is_sound = is_lit & trusted[self._bubbles.fields]
         is_sound &= outline >= min(0.5 * quantile(outline[is_sound], 0.7), quantile(outline, 0.45))
 

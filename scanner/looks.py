@@ -8,6 +8,7 @@ from scanner.arrays import Floats, Mask, quantile
 from scanner.bubbles import SECTORS, Bubbles
 from scanner.hand import FAINTEST_MARK, OFF_CENTRE, SHORTEST_STROKE, Hand, is_markable, usual_hand
 from scanner.ink import Ink
+from scanner.outlines import DROPPED_OUT
 
 # With less darkness than this, only a sharp stroke is ink.
 _FAINTEST_INK = 0.045
@@ -51,12 +52,12 @@ def look_at(ink: Ink, bubbles: Bubbles) -> Looks:
     amount = ink.fill / hand.fill
     is_there = _is_ink(ink, hand)
     is_slight = _is_slight(ink, amount)
-    is_line = _is_line(ink, bubbles, is_there)
+    is_line = _is_line(ink, bubbles, hand, is_there)
     is_stray = is_line & (shapes.is_along_grid | (amount < _LITTLE))
     is_pale, is_firm = _pressure(ink, hand)
 
     candidate = is_there & ~is_slight & ~is_stray & ~is_pale
-    mark = candidate & is_firm & ~is_line
+    mark = candidate & is_firm & ~is_line & ~_is_displaced_print(ink)
     ringed, nearly_ringed, half_ringed = _rings(ink, bubbles, mark)
     mark |= ringed
     around, is_wide_cross = _ink_around(ink, bubbles, hand, mark)
@@ -125,14 +126,24 @@ def _pressure(ink: Ink, hand: Hand) -> tuple[Mask, Mask]:
     return is_faded | is_remnant, is_dark & is_clear
 
 
+def _is_displaced_print(ink: Ink) -> Mask:
+    """An outline that is out of place adds a little ink inside, and lacks it where it should be."""
+    is_lacking = ink.outline < 0.5 * ink.usual_outline * ink.contrast
+    return is_lacking & (ink.fill < 2 * FAINTEST_MARK) & (ink.usual_outline > DROPPED_OUT)
+
+
 def _faces(bubbles: Bubbles, chosen: Mask) -> Mask:
     """For each bubble and sector, whether the neighbour that lies that way is a chosen one."""
     return np.append(chosen, False)[bubbles.neighbours]
 
 
-def _is_line(ink: Ink, bubbles: Bubbles, is_there: Mask) -> Mask:
+def _is_line(ink: Ink, bubbles: Bubbles, hand: Hand, is_there: Mask) -> Mask:
     """A line that passes right through, or that ends here after passing through a neighbour."""
     passes = is_there & (ink.shapes.line_ends == 2)
+    if hand.crosses:
+        # In a close grid a long line meets other bubbles too. One that does not is a long slash.
+        meets_others = (ink.shapes.line_ends[bubbles.vicinity[:, 1:9]] > 0).any(axis=1)
+        passes &= meets_others | ink.shapes.is_along_grid | (bubbles.neighbours < 0).all(axis=1)
     return np.asarray(passes | ((ink.shapes.line_ends == 1) & _faces(bubbles, passes).any(axis=1)))
 
 
@@ -140,7 +151,7 @@ def _rings(ink: Ink, bubbles: Bubbles, mark: Mask) -> tuple[Mask, Mask, Mask]:
     """Bubbles with a ring all round, with most of one, and with half of one."""
     # Print that varies takes ink away as often as it adds some.
     scatter = -quantile(ink.ring[~mark & (ink.fill < FAINTEST_MARK)], 0.1)
-    thinnest = max(_THINNEST_RING, 1.5 * scatter)
+    thinnest = max(_THINNEST_RING, 1.5 * scatter, _THINNEST_RING / 2 + 15 * ink.noise)
     middling = np.sort(ink.ring, axis=1)[:, SECTORS // 2]
     is_inked = ink.ring > np.maximum(thinnest * ink.contrast, 0.25 * middling)[:, None]
     # A heavier outline is no ring: some of the ink must lie on the paper outside it.
@@ -149,6 +160,7 @@ def _rings(ink: Ink, bubbles: Bubbles, mark: Mask) -> tuple[Mask, Mask, Mask]:
     # Ink on the side of a marked neighbour is that neighbour's.
     is_own = ~_faces(bubbles, mark | ringed)
     nearly = (is_inked & is_own).sum(axis=1) >= 0.7 * SECTORS
+    nearly &= is_outside | (middling > 2.5 * thinnest * ink.contrast**2)
     return ringed, nearly, ((ink.ring > 3 * thinnest) & is_own).sum(axis=1) >= 0.4 * SECTORS
 
 

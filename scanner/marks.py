@@ -4,8 +4,9 @@ import numpy as np
 
 from scanner.arrays import Indices, Mask, quantile
 from scanner.bubbles import Bubbles
-from scanner.ink import DROPPED_OUT, Ink
+from scanner.ink import Ink
 from scanner.looks import Looks, look_at
+from scanner.outlines import DROPPED_OUT
 from scanner.results import FieldReading, Status
 from scanner.verification import Verdict
 from templates.layout import Side

@@ -6,7 +6,7 @@ from typing import cast
 import cv2
 import numpy as np
 
-from scanner.arrays import Floats, Indices, Mask, distances, grid_points
+from scanner.arrays import Floats, Indices, Mask, distances, gradients, grid_points
 from scanner.bubbles import Bubbles
 from scanner.picture import WORKING_SIZE, Picture, resized, size_of
 from scanner.placement import Placement, project, scaling
@@ -122,20 +122,17 @@ def _cut(image: Grey, corners: Floats) -> Grey:
     return np.array(squares, np.uint8).reshape(-1, PATCH**2)
 
 
-def _gradients(pictures: Grey) -> Floats:
-    """Across and down, of shape (n, 2, pixels)."""
-    down, across = np.gradient(pictures.reshape(-1, PATCH, PATCH).astype(np.float32), axis=(1, 2))
-    return np.stack([across, down], axis=1).reshape(-1, 2, PATCH**2)
-
-
 def _gradient_energies(pictures: Grey) -> Floats:
-    gradients = _gradients(pictures)
-    return cast(Floats, np.linalg.eigvalsh(gradients @ gradients.transpose(0, 2, 1)).T)
+    slopes = gradients(pictures.astype(np.float32), PATCH)
+    return cast(Floats, np.linalg.eigvalsh(slopes @ slopes.mT).T)
 
 
 def _shift_measures(pictures: Grey) -> Floats:
     """Least squares of a patch on its picture and gradients: a shift times the first measure."""
-    basis = np.concatenate([pictures[:, None].astype(np.float32), -_gradients(pictures)], axis=1)
+    basis = np.concatenate(
+        [pictures[:, None].astype(np.float32), -gradients(pictures.astype(np.float32), PATCH)],
+        axis=1,
+    )
     basis -= basis.mean(axis=2, keepdims=True)
     basis /= np.linalg.norm(basis[:, :1], axis=2, keepdims=True)
     measures = np.linalg.inv(basis @ basis.transpose(0, 2, 1)) @ basis
