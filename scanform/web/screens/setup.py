@@ -8,7 +8,7 @@ from flask import Blueprint, render_template, request, url_for
 from werkzeug import Response
 
 from scanform.errors import UsageError
-from scanform.office.prefilling import USUAL_COPIES, Printed, prefill_forms
+from scanform.office.prefilling import USUAL_COPIES, prefill_forms
 from scanform.office.rosters import load_roster, set_up_rotation
 from scanform.roster_file import read_roster
 from scanform.roster_rows import ROLES, RotationPlan
@@ -19,6 +19,7 @@ from scanform.web import inputs, uploads
 from scanform.web.desk import store
 from scanform.web.form_names import note_printed, printable_forms
 from scanform.web.replies import done, download
+from templates.loading import load_template
 from templates.printing import print_sheets
 
 screen = Blueprint("setup", __name__)
@@ -86,10 +87,12 @@ def print_forms() -> Response:
         if rotation:
             copies, missing = inputs.whole_number("copies", USUAL_COPIES), "missing" in request.form
             printed = prefill_forms(store(), rotation, template, paper, copies, missing)
+            pdf, sheets, unprintable = printed.pdf, printed.sheets, len(printed.unprintable)
         else:
-            printed = Printed(print_sheets(template, paper=paper), 1, ())
+            pdf, sheets, unprintable = print_sheets(template, paper=paper), 1, 0
     note_printed(store(), template)
-    notes = [f"Sheets: {printed.sheets}. Print them on both sides."]
-    if printed.unprintable:
-        notes.append(f"Names that no font here has, shown as IDs: {len(printed.unprintable)}.")
-    return download(printed.pdf, f"{rotation or 'blank'} forms.pdf", notes)
+    sides = "both sides" if load_template(template).sides[1:] else "one side only"
+    notes = [f"Sheets: {sheets}. Print on {sides}."]
+    if unprintable:
+        notes.append(f"Names that no font here has, shown as IDs: {unprintable}.")
+    return download(pdf, f"{rotation or 'blank'} forms.pdf", notes)

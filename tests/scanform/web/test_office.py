@@ -1,3 +1,5 @@
+from urllib.parse import unquote
+
 import pypdfium2
 
 from scanform.results.grading import Cut, GradingRule
@@ -41,6 +43,13 @@ def test_printing_only_what_is_missing_and_not_waived(tab):
     assert len(pypdfium2.PdfDocument(response.data)) == 2 * 3
     undone = tab.post("/rotations/1/waive", rater="200001", student="100000002", undo=1)
     assert "Sheets expected again: 1" in undone.text
+
+
+def test_a_one_sided_form_is_not_to_be_printed_on_both(tab):
+    for form, advice in (("uams", "both sides"), ("osce", "one side only")):
+        response = tab.post("/print", form=form, paper="letter")
+        assert advice in unquote(response.headers["Scanform-Notes"])
+    assert tab.words(tab.get("/setup")).count("Form osce uams") == 1
 
 
 def test_low_ratings_follow_the_limits(tab):
