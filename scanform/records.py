@@ -19,7 +19,7 @@ UNSURE = "?"
 
 # Decisions about a whole page are corrections to these fields, which no form can have.
 EXCLUDED = "#excluded"
-KEPT = "#kept"
+KEPT = "#kept"  # The earlier sheets that it was judged not to repeat or contradict.
 FRONT = "#front"
 TEMPLATE = "#template"
 COMMENT = "#comment"
@@ -70,6 +70,10 @@ class PageRecord:
     def is_sheet(self) -> bool:
         """A front, or a rejected page that a person typed in."""
         return self.kind == "front" or (self.kind == "rejected" and self.template is not None)
+
+    @property
+    def kept_beside(self) -> set[int]:
+        return {int(page) for page in self.corrections.get(KEPT, "").split()}
 
     def label(self, name: str) -> str:
         """A field's value as it counts: a person's, else the machine's if it was sure."""

@@ -9,9 +9,9 @@ from scanform.errors import ScanformError
 from scanform.intake.batch import Arrival
 from scanform.intake.candidates import named_templates
 from scanform.intake.outcomes import Ingested
+from scanform.intake.refusals import forget_vanished_refusals
 from scanform.intake.scans import Intake, Progress, folder_rotation
 from scanform.reading import scans_in
-from scanform.store.files import forget_vanished_refusals
 from scanform.store.opening import open_store
 from scanform.store.progress import count_doubts
 
@@ -32,7 +32,7 @@ def ingest(
     """
     given = [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     scans = scans_in(given)
-    if not any(scan.exists() for scan in scans):
+    if not any(map(os.path.lexists, scans)):
         raise ScanformError(f"{scans[0]}: there is no such file or folder; check the path.")
     templates = named_templates(template)
     folders = set(given)
@@ -44,5 +44,5 @@ def ingest(
 
         with progress(len(scans)) if progress else nullcontext(lambda _: None) as advance:
             outcomes = tuple(intake.take(map(arrival, scans), advance))
-        forget_vanished_refusals(store)
+        forget_vanished_refusals(store, folders)
         return Ingested(outcomes, count_doubts(store))

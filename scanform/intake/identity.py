@@ -95,8 +95,11 @@ class _Inquiry:
             return "" if known else f"No {role} on the roster has this number."
         return "" if printed else self.odd_length(role, id)
 
+    def usual_length(self, name: str) -> int | None:
+        return usual_length(id_lengths(self.store, self.form.id, name))
+
     def odd_length(self, name: str, digits: str) -> str:
-        usual = usual_length(id_lengths(self.store, self.form.id, name))
+        usual = self.usual_length(name)
         if usual is None or len(digits) == usual:
             return ""
         return f"The {name} number has {len(digits)} digits, where others have {usual}."
@@ -142,7 +145,9 @@ class _Inquiry:
         if bubbled.digits and not known:
             if rotations.any_set_up(self.store):
                 return Number(bubbled.digits, "No rotation has this number.")
-            return Number(bubbled.digits, self.odd_length("rotation", bubbled.digits))
+            # Rotation 10 follows rotation 9, so only a short number is odd.
+            if len(bubbled.digits) < (self.usual_length("rotation") or 0):
+                return Number(bubbled.digits, self.odd_length("rotation", bubbled.digits))
         return Number(names[0] if names else "")
 
     def against_enrolment(
@@ -159,8 +164,13 @@ class _Inquiry:
         if before in enrolled:
             # A later enrolment must not reopen a sheet that an earlier one placed.
             return Number(self.name_of(before))
-        if len(enrolled) < 2:
-            return Number(self.name_of(enrolled[0]) if enrolled else "")
+        if len(enrolled) == 1:
+            return Number(self.name_of(enrolled[0]))
+        if not enrolled:
+            was_placed = before is not None and not self.name_of(before)
+            if was_placed or not rotations.anyone_enrolled(self.store):
+                return Number()
+            return Number("", "The sheet names no rotation, and the student is enrolled in none.")
         pair = student, canonical_id(rater or "")
         expecting = [id for id in enrolled if rotations.is_expected(self.store, id, *pair)]
         if len(expecting) == 1:

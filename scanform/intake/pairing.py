@@ -57,14 +57,18 @@ def front_of(store: Store, back: PageRecord) -> PageRecord | None:
     if FRONT in back.corrections:
         return load_page(store, int(back.corrections[FRONT]))
     neighbour = None if back.neighbour is None else load_page(store, back.neighbour)
+    if neighbour and back.serial and neighbour.serial == back.serial:
+        return neighbour
     if back.serial and (fronts := fronts_with_serial(store, back.serial)):
+        # A neighbour whose code was not read may be a photocopy that bears this serial too.
+        if neighbour and (neighbour.kind == "rejected" or neighbour.ink.code == ""):
+            return None
         for candidates in (
-            [front for front in fronts if front.id == back.neighbour],
-            [front for front in fronts if front.file == back.file],
-            [front for front in fronts if front.fate != "duplicate"],
+            [front for front, file, _ in fronts if file == back.file],
+            [front for front, _, fate in fronts if fate != "duplicate"],
         ):
             if len(candidates) == 1:
-                return candidates[0]
+                return load_page(store, candidates[0])
         return None
     if neighbour is None or neighbour.kind == "erased":
         return neighbour if not back.serial else None

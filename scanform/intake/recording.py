@@ -90,14 +90,17 @@ def note_order(store: Store, file: int) -> list[int]:
     return [in_file[place][0] for place in neighbours]
 
 
-def note_id_lengths(store: Store, form: StoredForm, inks: Sequence[Ink]) -> list[int]:
-    """Returns the earlier sheets to judge again, where these change what length is usual."""
+def note_id_lengths(store: Store, form: StoredForm, inks: Sequence[Ink], by: int = 1) -> list[int]:
+    """Counts these readings in, or with `by=-1` out again.
+
+    Returns the earlier sheets to judge again, where that changes what length is usual.
+    """
     changed = False
     for name in (*ROLES, "rotation"):
         before = usual_length(sheets.id_lengths(store, form.id, name))
         for number in (bubbled_number(form.form, name, ink) for ink in inks):
             if number.digits and not number.problem:
-                sheets.count_id_length(store, form.id, name, len(number.digits))
+                sheets.count_id_length(store, form.id, name, len(number.digits), by)
         if name in ROLES and not has_roster(store, name):
             changed |= before not in (None, usual_length(sheets.id_lengths(store, form.id, name)))
     return sheets.scanned_sheets_of_form(store, form.id) if changed else []

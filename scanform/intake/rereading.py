@@ -3,8 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from scanform.errors import ScanformError
 from scanform.intake.candidates import default_templates
-from scanform.intake.recording import Finding, finding_of, note_order, record_finding
+from scanform.intake.recording import (
+    Finding,
+    finding_of,
+    note_id_lengths,
+    note_order,
+    record_finding,
+)
 from scanform.intake.settling import Settler
 from scanform.records import PageRecord
 from scanform.store import pages
@@ -45,11 +52,20 @@ def reread(store: Store, templates: Sequence[Template] = ()) -> Reread:
             if (finding.template.key, finding.ink) != (page.template, page.ink):
                 _replace_reading(settler, page, finding)
             (unchanged if finding.ink == page.ink else changed).append(id)
+    if templates and not (unchanged or changed or unmatched):
+        raise ScanformError(
+            f"{store.path}: no stored page is of the form {' or '.join(map(str, names))}; "
+            "give the fixed template the name of the form that it replaces."
+        )
     return Reread(tuple(unchanged), tuple(changed), tuple(unmatched))
 
 
 def _replace_reading(settler: Settler, page: PageRecord, finding: Finding) -> None:
-    record_finding(settler.store, page.id, finding)
-    pages.bump_version(settler.store, page.id)
-    backs = note_order(settler.store, page.file) if finding.kind != page.kind else []
-    settler.settle([page.id, *backs])
+    store = settler.store
+    record_finding(store, page.id, finding)
+    pages.bump_version(store, page.id)
+    affected = note_order(store, page.file) if finding.kind != page.kind else []
+    for reading, by in ((page, -1), (pages.load_page(store, page.id), 1)):
+        if reading.kind == "front" and reading.template:
+            affected += note_id_lengths(store, settler.form(reading.template), [reading.ink], by)
+    settler.settle([page.id, *affected])

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from scanform.records import ID_FIELDS, UNSURE, Doubt, PageRecord, Sheet
+from scanform.records import ID_FIELDS, UNSURE, Doubt, Ink, PageRecord, Sheet
 from scanform.store.connection import Store
-from scanform.store.pages import load_page, twins_of
-from scanform.store.sheets import find_sheet, related_sheets
+from scanform.store.pages import load_page
+from scanform.store.sheets import earlier_related, original_of_picture
 from templates.form import MIDPOINT, Form
 
 # Two scans of one paper may be unsure of different marks. With more than this many left
@@ -21,31 +21,35 @@ class Sameness:
 
 def compare_with_earlier(store: Store, page: PageRecord, sheet: Sheet, form: Form) -> Sameness:
     """The earlier sheet always stands, so the outcome does not depend on when this is asked."""
-    for twin in twins_of(store, page):
-        if twin.id < page.id and (original := find_sheet(store, twin.id)):
-            return Sameness(original.duplicate_of or original.page)
-    earlier = [
-        (load_page(store, other.page), other)
-        for other in related_sheets(store, sheet, page.serial)
-        if other.page < page.id
-    ]
-    # Repeated rows of one table are sheets of their own, as they are when the table is fitted.
-    earlier = [pair for pair in earlier if page.scanned or pair[0].file != page.file]
-    for other_page, other in earlier:
-        if _same_people(page, sheet, other_page, other) and (
-            (
-                (sheet.marks, sheet.purpose) == (other.marks, other.purpose)
-                and sheet.marks.count(UNSURE) <= MOST_UNCOMPARED_MARKS
-            )
-            or _same_ink(page, other_page, form)
-        ):
-            return Sameness(other.duplicate_of or other.page)
-    for other_page, other in earlier:
-        if other_page.fate in ("counted", "review") and (
-            reason := _at_odds(page, sheet, other_page, other)
-        ):
-            return Sameness(conflict=Doubt(page.id, "conflict", "", "", reason, other.page))
-    return Sameness()
+    if (original := original_of_picture(store, page)) and original not in page.kept_beside:
+        return Sameness(original)
+    odds: list[tuple[int, str]] = []
+    for other in earlier_related(store, sheet, page.serial):
+        other_page = load_page(store, other.page)
+        # Repeated rows of one table are sheets of their own, as they are when the table is fitted.
+        if other.page in page.kept_beside or (not page.scanned and other_page.file == page.file):
+            continue
+        is_same = _same_people(page, sheet, other_page, other) and _same_marks(
+            page, sheet, other_page, other, form
+        )
+        if other_page.fate == "excluded":
+            # It was excluded either as a bad scan, to be scanned again, or as a bad sheet.
+            reason = f"It looks like sheet {other.page} again, which was excluded." * is_same
+        elif is_same:
+            return Sameness(other.page)
+        else:
+            reason = _at_odds(page, sheet, other_page, other)
+        odds += [(other.page, reason)] if reason else []
+    if not odds:
+        return Sameness()
+    rival, reason = odds[0]
+    return Sameness(conflict=Doubt(page.id, "conflict", "", "", reason, rival))
+
+
+def rivals_of(store: Store, page: PageRecord, sheet: Sheet) -> set[int]:
+    """Every earlier sheet that this one is compared with, as things stand."""
+    related = {other.page for other in earlier_related(store, sheet, page.serial)}
+    return related | set(filter(None, [original_of_picture(store, page)]))
 
 
 def _same_people(page: PageRecord, sheet: Sheet, other_page: PageRecord, other: Sheet) -> bool:
@@ -66,15 +70,33 @@ def _ids_corrected(page: PageRecord) -> bool:
     return any(name in page.corrections for name in ID_FIELDS)
 
 
-def _same_ink(page: PageRecord, other: PageRecord, form: Form) -> bool:
-    if page.kind != "front" or other.kind != "front":
+def _same_marks(
+    page: PageRecord, sheet: Sheet, other_page: PageRecord, other: Sheet, form: Form
+) -> bool:
+    """As they stand, or as the machine read them where only the earlier sheet was corrected."""
+    as_they_stand = (sheet.marks, sheet.purpose) == (other.marks, other.purpose)
+    if as_they_stand and sheet.marks.count(UNSURE) <= MOST_UNCOMPARED_MARKS:
+        return True
+    if page.kind != "front" or other_page.kind != "front":
         return False
     names = [item.name for item in form.items] + [box.name for box in form.boxes]
-    inks = page.ink, other.ink
-    sure = [name for name in names if all(ink.doubtful.get(name) != "unsure" for ink in inks)]
-    return len(names) - len(sure) <= min(MOST_UNCOMPARED_MARKS, len(names) // 10) and all(
-        page.ink.values.get(name) == other.ink.values.get(name) for name in sure
-    )
+    if any(page.label(n) != other_page.label(n) for n in names if n in page.corrections):
+        return False
+    return _same_ink(page.ink, other_page.ink, names)
+
+
+def _same_ink(one: Ink, other: Ink, names: list[str]) -> bool:
+    """An unsure field is left uncompared, unless the two scans see quite different bubbles."""
+    unsure = 0
+    for name in names:
+        labels = [set(ink.values.get(name, "").split("|")) for ink in (one, other)]
+        if "unsure" in (one.doubtful.get(name), other.doubtful.get(name)):
+            unsure += 1
+            if {""} not in labels and labels[0].isdisjoint(labels[1]):
+                return False
+        elif labels[0] != labels[1]:
+            return False
+    return unsure <= min(MOST_UNCOMPARED_MARKS, len(names) // 10)
 
 
 def _at_odds(page: PageRecord, sheet: Sheet, other_page: PageRecord, other: Sheet) -> str:

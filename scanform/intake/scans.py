@@ -6,9 +6,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
+from scanform.errors import ScanformError
 from scanform.intake.batch import Arrival, Batch
 from scanform.intake.candidates import default_templates
 from scanform.intake.outcomes import FileOutcome
@@ -96,7 +98,17 @@ class Intake:
         for first in results:
             while unread:
                 yield unread.popleft()
-            yield self._take_file(settler, reading.popleft(), first, results, progress)
+            seen, pages = reading.popleft(), _one_file(first, results, progress)
+            try:
+                outcome = self._take_file(settler, seen, pages)
+            except (ScanformError, OSError):
+                raise
+            except Exception as error:
+                # A fault of ours on one file must not hold up every file behind it, for ever.
+                deque(pages, maxlen=0)
+                reason = f"Taking it in failed ({error!r}); scan it again, or report this."
+                outcome = self._refuse(seen.arrival, "crashed", reason)
+            yield outcome
         yield from unread
 
     def _look_at(self, arrival: Arrival) -> _Seen | FileOutcome:
@@ -114,24 +126,15 @@ class Intake:
         return _Seen(arrival, digest, state)
 
     def _take_file(
-        self,
-        settler: Settler,
-        seen: _Seen,
-        result: ScannedPage | RefusedFile,
-        rest: Iterator[ScannedPage | RefusedFile],
-        progress: Progress,
+        self, settler: Settler, seen: _Seen, pages: Iterable[ScannedPage | RefusedFile]
     ) -> FileOutcome:
         arrival = seen.arrival
         with closing(Batch(arrival, seen.digest)) as batch:
-            while True:
-                progress(result)
-                if isinstance(result, RefusedFile):
-                    return self._refuse(arrival, result.kind, result.reason, seen.digest)
-                image = b"" if isinstance(result.result, BlankPage) else result.result.image
-                batch.add(finding_of(self._store, result.result, self.templates), image)
-                if result.number == result.count:
-                    break
-                result = next(rest)
+            for page in pages:
+                if isinstance(page, RefusedFile):
+                    return self._refuse(arrival, page.kind, page.reason, seen.digest)
+                image = b"" if isinstance(page.result, BlankPage) else page.result.image
+                batch.add(finding_of(self._store, page.result, self.templates), image)
             if reason := _why_unfinished(seen, batch):
                 return self._refuse(arrival, "incomplete", reason)
             is_new = batch.store(settler, self._keys, self._chosen)
@@ -154,6 +157,16 @@ class Intake:
         if not may_mend and os.path.lexists(arrival.path):
             files.note_refusal(self._store, arrival.path, reason)
         return FileOutcome(arrival.path, "refused", digest, refusal=kind, reason=reason)
+
+
+def _one_file(
+    first: ScannedPage | RefusedFile, rest: Iterator[ScannedPage | RefusedFile], progress: Progress
+) -> Iterator[ScannedPage | RefusedFile]:
+    for result in chain([first], rest):
+        progress(result)
+        yield result
+        if isinstance(result, RefusedFile) or result.number == result.count:
+            return
 
 
 def _why_unfinished(seen: _Seen, batch: Batch) -> str:

@@ -9,8 +9,8 @@ from scanform.ids import canonical_id
 from scanform.intake.identity import Identity, identify
 from scanform.intake.marks import is_unmarked, lowest_points, mark_doubts, purpose_of
 from scanform.intake.pairing import front_of
-from scanform.intake.sameness import Sameness, compare_with_earlier
-from scanform.records import EXCLUDED, KEPT, Doubt, Fate, PageRecord, Sheet
+from scanform.intake.sameness import compare_with_earlier
+from scanform.records import EXCLUDED, Doubt, Fate, PageRecord, Sheet
 from scanform.roster_rows import ROLES, Person
 from scanform.store import pages, sheets
 from scanform.store.connection import Store
@@ -57,11 +57,10 @@ class Settler:
         if not changed and before == after:
             return []
         later = [
-            other.page
+            other
             for sheet in {before, after}
-            if sheet
-            for other in sheets.related_sheets(self.store, sheet, page.serial)
-            if other.page > page.id
+            if sheet and not sheet.duplicate_of
+            for other in sheets.later_related(self.store, sheet, page.serial)
         ]
         return sorted({*later, *sheets.dependants_of(self.store, page)})
 
@@ -76,9 +75,8 @@ class Settler:
             return "excluded", BY_A_PERSON
         if page.kind != "rejected":
             return "blank", "The form has no mark on it." if page.kind == "front" else ""
-        for twin in pages.twins_of(self.store, page):
-            if twin.id < page.id:
-                return "duplicate", f"It is page {twin.id} again."
+        if twin := pages.first_twin(self.store, page):
+            return "duplicate", f"It is page {twin.id} again."
         return "rejected", page.rejection
 
     def _settle_sheet(self, page: PageRecord, before: Sheet | None) -> tuple[Sheet | None, bool]:
@@ -88,10 +86,8 @@ class Settler:
         if identity.erased or self._copies_erased_page(page):
             erase_page(self.store, page.id)
             return None, True
-        sheet = sheet_of(page, form, identity)
-        sameness = Sameness()
-        if KEPT not in page.corrections:
-            sameness = compare_with_earlier(self.store, page, sheet, form.form)
+        sheet = _sheet_of(page, form, identity)
+        sameness = compare_with_earlier(self.store, page, sheet, form.form)
         doubts = [*identity.doubts, *filter(None, [sameness.conflict])]
         doubts += mark_doubts(page, form.form) if page.scanned else ()
         holding = [doubt for doubt in doubts if doubt.kind != "mark"]
@@ -112,14 +108,18 @@ class Settler:
         return sheet, changed
 
     def _copies_erased_page(self, page: PageRecord) -> bool:
-        return any(
-            twin.kind == "erased" and twin.id < page.id for twin in pages.twins_of(self.store, page)
-        )
+        twin = pages.first_twin(self.store, page)
+        return twin is not None and twin.kind == "erased"
+
+    def _is_erased_persons(self, back: PageRecord, front: PageRecord | None) -> bool:
+        if front:
+            return front.kind == "erased"
+        printed = find_print(self.store, back.serial)
+        return bool(printed and printed.erased) or self._copies_erased_page(back)
 
     def _settle_back(self, back: PageRecord) -> bool:
         front = front_of(self.store, back)
-        printed = find_print(self.store, back.serial)
-        if front.kind == "erased" if front else printed and printed.erased:
+        if self._is_erased_persons(back, front):
             erase_page(self.store, back.id)
             return True
         if EXCLUDED in back.corrections:
@@ -132,16 +132,16 @@ class Settler:
         # A signed back with no front near it may be all that was scanned of a sheet.
         if not has_comments and (back.between_fronts or not back.ink.written):
             return self._decide(back, "blank", "It is a back without comments.")
-        for twin in pages.twins_of(self.store, back):
-            if twin.front is not None or twin.id < back.id:
-                return self._decide(back, "duplicate", f"It is page {twin.id} again.")
+        first = pages.first_twin(self.store, back)
+        if twin := first.id if first else pages.paired_twin(self.store, back):
+            return self._decide(back, "duplicate", f"It is page {twin} again.")
         reason = "It is unclear which front this back belongs to."
         if front:
             reason = "This back has comments, but its front has no marks."
         return self._decide(back, "review", reason, [Doubt(back.id, "back", "", "", reason)])
 
 
-def sheet_of(page: PageRecord, form: StoredForm, identity: Identity) -> Sheet:
+def _sheet_of(page: PageRecord, form: StoredForm, identity: Identity) -> Sheet:
     """The sheet on a page, not yet counted."""
     assert page.template is not None
     marks = tuple(page.label(item.name) for item in form.form.items)

@@ -68,7 +68,6 @@ def _mark(item: Item, value: str) -> str:
 
 def nearest_people(store: Store, role: Role, guess: str, most: int = 5) -> list[Person]:
     """Those whose IDs are most like a doubtful one, from the roster if there is one."""
-    known = people.people(store, role, on_roster=people.has_roster(store, role))
     key = canonical_id(guess)
     if not key:
         return []
@@ -78,12 +77,6 @@ def nearest_people(store: Store, role: Role, guess: str, most: int = 5) -> list[
         matcher.set_seq1(other)
         return matcher.ratio()
 
-    def digits_in_place(other: str) -> int:
-        """Aligned at either end, as a skipped digit shifts only one side of a number."""
-        from_left = sum(map(str.__eq__, key, other))
-        from_right = sum(map(str.__eq__, reversed(key), reversed(other)))
-        return max(from_left, from_right)
-
     # The exact measure is slow, so it only ranks what the quick one lets through.
-    likely = sorted(known, key=digits_in_place, reverse=True)[: 40 * most]
-    return [known[id] for id in sorted(likely, key=likeness, reverse=True)[:most]]
+    likely = people.people_like(store, role, key, 40 * most)
+    return [likely[id] for id in sorted(likely, key=likeness, reverse=True)[:most]]

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from scanform.errors import ScanformError
+from scanform.intake.sameness import rivals_of
 from scanform.intake.settling import Settler
 from scanform.office.answers import checked_answer
 from scanform.records import APPROVAL, COMMENT, EXCLUDED, FRONT, KEPT, TEMPLATE, PageRecord
@@ -53,27 +54,30 @@ class Reviewer:
             return self._set(record, key, values, allow_new, {TEMPLATE: key})
 
     def exclude(self, page: int) -> int:
-        """Keeps a sheet out of every result. A rejected page's image is erased for good."""
+        """Keeps a sheet and its rescans out. A rejected page's image is erased for good."""
         with self.store.transaction():
             record = self._page(page)
             if record.kind == "rejected" and not record.is_sheet:
                 for copy in (record, *pages.twins_of(self.store, record)):
                     if copy.kind == "rejected" and not copy.is_sheet:
                         pages.delete_image(self.store, copy.id)
-            return self._commit({page: {EXCLUDED: YES}})
+            return self._commit(self._excluding(page))
 
     def keep(self, page: int) -> int:
         """Counts a conflicting or duplicate sheet as a further evaluation."""
         with self.store.transaction():
-            if self._page(page).fate != "duplicate":
+            record = self._page(page)
+            if not (record.is_sheet and record.fate == "duplicate"):
                 self._rival(page)
-            return self._commit({page: {KEPT: YES}})
+            return self._commit(self._keeping(record))
 
     def replace(self, page: int) -> int:
         """Lets a conflicting sheet take the place of the earlier one."""
         with self.store.transaction():
-            self._page(page)
-            return self._commit({self._rival(page): {EXCLUDED: YES}, page: {}})
+            record, rival = self._page(page), self._rival(page)
+            if pages.load_page(self.store, rival).fate == "excluded":
+                return self._commit(self._keeping(record))
+            return self._commit(self._excluding(rival) | {page: {}})
 
     def pair(self, back: int, front: int) -> int:
         with self.store.transaction():
@@ -81,8 +85,7 @@ class Reviewer:
                 raise ScanformError(f"Page {back} is not the back of a sheet.")
             if not pages.load_page(self.store, front).is_sheet:
                 raise ScanformError(f"Page {front} is not the front of a sheet.")
-            # An approval was for one student's report, not for another's.
-            return self._commit({back: {FRONT: str(front), APPROVAL: ""}})
+            return self._commit({back: {FRONT: str(front)}})
 
     def transcribe(self, page: int, text: str, approval: Approval = "") -> int:
         """Keeps a comment's text, and whether the student's report shows it or the handwriting."""
@@ -90,6 +93,8 @@ class Reviewer:
             record = self._page(page)
             if not (record.is_sheet or record.kind == "back"):
                 raise ScanformError(f"Page {page} is not part of a sheet.")
+            if approval and pages.student_of(self.store, page) is None:
+                raise ScanformError(f"Settle which student page {page} is about, then approve it.")
             if approval == "typed" and not text.strip():
                 raise ScanformError("There is no typed comment to approve; type it first.")
             if approval == "handwriting" and not (
@@ -123,6 +128,16 @@ class Reviewer:
                 return doubt.other
         raise ScanformError(f"Page {page} is not in conflict with another sheet.")
 
+    def _excluding(self, page: int) -> dict[int, dict[str, str]]:
+        return {each: {EXCLUDED: YES} for each in (page, *sheets.rescans_of(self.store, page))}
+
+    def _keeping(self, page: PageRecord) -> dict[int, dict[str, str]]:
+        """The decision holds against today's rivals, and no others that a correction brings."""
+        sheet = sheets.find_sheet(self.store, page.id)
+        assert sheet is not None
+        rivals = page.kept_beside | rivals_of(self.store, page, sheet)
+        return {page.id: {KEPT: " ".join(map(str, sorted(rivals)))}}
+
     def _adopt(self, name: str) -> str:
         from templates.loading import load_template
 
@@ -148,6 +163,9 @@ class Reviewer:
         change = self._commit({page.id: checked | also})
         if allow_new:
             self._list_new_people(checked)
+        if "rotation" in checked:
+            # The rotation may be new, and other sheets may be waiting on the same number.
+            Settler(self.store).settle(sheets.sheets_without_rotation(self.store))
         return change
 
     def _list_new_people(self, values: Mapping[str, str]) -> None:

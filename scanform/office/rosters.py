@@ -8,7 +8,7 @@ from scanform.intake.settling import Settler
 from scanform.roster_rows import ROLES, Person, Role, Roster, RotationPlan
 from scanform.store import people, rotations
 from scanform.store.connection import Store
-from scanform.store.progress import pages_with_fate
+from scanform.store.progress import waiting_pages
 from scanform.store.sheets import pages_a_roster_may_change
 
 
@@ -45,7 +45,7 @@ def load_roster(store: Store, roster: Roster, replace: bool = False) -> RosterLo
     with store.transaction():
         mentioned = _everyone_in(roster)
         kept = [p for p in mentioned if not people.is_erased(store, p.role, p.id)]
-        waiting = set(pages_with_fate(store, "review"))
+        waiting = waiting_pages(store)
         for plan in roster.rotations:
             _set_up(store, plan, may_move=replace)
         if replace:
@@ -53,7 +53,7 @@ def load_roster(store: Store, roster: Roster, replace: bool = False) -> RosterLo
         people.put_on_roster(store, kept)
         _enrol_and_expect(store, roster, {(p.role, canonical_id(p.id)) for p in kept})
         Settler(store).settle(pages_a_roster_may_change(store))
-        still_waiting = set(pages_with_fate(store, "review"))
+        still_waiting = waiting_pages(store)
         stored = dict.fromkeys(people.find_person(store, p.role, p.id) for p in kept)
     return RosterLoaded(
         roster,

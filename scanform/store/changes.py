@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import groupby
 
+from scanform.records import APPROVAL
 from scanform.store.connection import Store, now
+from scanform.store.pages import student_of
 
 
 @dataclass(frozen=True)
@@ -37,15 +39,16 @@ def add_change(
     corrections: Mapping[int, Mapping[str, str]],
     undoes: int | None = None,
 ) -> int:
-    sql = "INSERT INTO changes (operator, made_at, reason, undoes) VALUES (?, ?, ?, ?) RETURNING id"
-    change = int(store.value(sql, (operator, now(), reason, undoes)))
+    """An approval is for the page's present student, and lapses if that changes."""
+    sql = "INSERT INTO changes (operator, made_at, reason, undoes) VALUES (?, ?, ?, ?)"
+    change = store.insert(sql, (operator, now(), reason, undoes))
     store.run_many(
-        "INSERT INTO corrections VALUES (?, ?, ?, ?)",
-        (
-            (page, change, field, value)
+        "INSERT INTO corrections VALUES (?, ?, ?, ?, ?)",
+        [
+            (page, change, field, value, student_of(store, page) if field == APPROVAL else None)
             for page, values in corrections.items()
             for field, value in values.items()
-        ),
+        ],
     )
     return change
 

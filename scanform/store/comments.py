@@ -44,7 +44,9 @@ def comments_in(store: Store, rotation: int) -> list[Comment]:
            WHERE text != '' OR (kind = 'back' AND 'comments' IN (
                SELECT value FROM json_each(
                    (SELECT ink FROM readings WHERE page = sides.page ORDER BY id DESC),
-                   '$.written')))
+                   '$.written'))
+               AND NOT EXISTS (SELECT 1 FROM pages AS twin WHERE twin.picture = pages.picture
+                               AND twin.id < pages.id AND twin.front = sheet))
            ORDER BY sheet, sides.page""",
         {"rotation": rotation, "comment": COMMENT, "approval": APPROVAL},
     )

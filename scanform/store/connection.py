@@ -57,6 +57,11 @@ class Store:
         with self.explaining_failures():
             return self.connection.execute(sql, parameters).rowcount
 
+    def insert(self, sql: str, parameters: Parameters = ()) -> int:
+        """Returns the new row's number. RETURNING would need a newer SQLite than RHEL 9 has."""
+        with self.explaining_failures():
+            return self.connection.execute(sql, parameters).lastrowid or 0
+
     def run_many(self, sql: str, rows: Iterable[Parameters]) -> None:
         with self.explaining_failures():
             self.connection.executemany(sql, rows)
@@ -116,6 +121,8 @@ class Store:
     def explaining_failures(self) -> Iterator[None]:
         try:
             yield
+        except UnicodeEncodeError as error:
+            raise ScanformError(f"{error.object!a} is not valid text; type it again.") from error
         except sqlite3.DatabaseError as error:
             remedy = REMEDIES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
             if remedy is None:

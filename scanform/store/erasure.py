@@ -1,8 +1,12 @@
 """Removing every trace of a page or a person from the file."""
 
-from scanform.records import COMMENT, PageRecord
+import msgspec
+
+from scanform.ids import canonical_id
+from scanform.records import COMMENT, FRONT, Ink, PageRecord
 from scanform.roster_rows import Role
 from scanform.store.connection import Store, StoreError
+from scanform.store.sheets import delete_sheet
 
 # Table, column and the rows that hold text in which anyone may be named.
 FREE_TEXT = (
@@ -12,6 +16,7 @@ FREE_TEXT = (
     ("changes", "reason", "true"),
     ("changes", "operator", "true"),
     ("corrections", "value", f"field = '{COMMENT}'"),
+    ("expected", "waived_by", "waived_by IS NOT NULL"),
     ("expected", "waived_because", "waived_because IS NOT NULL"),
 )
 
@@ -19,7 +24,7 @@ FREE_TEXT = (
 def erase_page(store: Store, page: int) -> None:
     """Only its place in its file remains, so that the fates still add up."""
     strip_page(store, page)
-    store.run("DELETE FROM sheets WHERE page = ?", (page,))
+    delete_sheet(store, page)
     store.run(
         """UPDATE pages SET kind = 'erased', fate = 'excluded', reason = 'Erased on request.',
                             rejection = '', unsigned = 0, version = version + 1 WHERE id = ?""",
@@ -30,6 +35,8 @@ def erase_page(store: Store, page: int) -> None:
 def strip_page(store: Store, page: int) -> None:
     """Deletes a page's image, readings, doubts and corrections, with the reasons given for them."""
     changes = store.column("SELECT DISTINCT change FROM corrections WHERE page = ?", (page,))
+    sql = "UPDATE files SET has_erasures = 1 WHERE id = (SELECT file FROM pages WHERE id = ?)"
+    store.run(sql, (page,))
     for table in ("images", "readings", "doubts", "corrections"):
         store.run(f"DELETE FROM {table} WHERE page = ?", (page,))
     store.run_many(
@@ -40,12 +47,7 @@ def strip_page(store: Store, page: int) -> None:
 
 
 def sheets_of(store: Store, role: Role, key: str) -> list[int]:
-    """With the rescans of them, which may carry a slip in the ID."""
-    return store.column(
-        f"""WITH own AS (SELECT page FROM sheets WHERE {role} = ?)
-            SELECT page FROM own UNION SELECT page FROM sheets WHERE duplicate_of IN own""",
-        (key,),
-    )
+    return store.column(f"SELECT page FROM sheets WHERE {role} = ?", (key,))
 
 
 def pages_printed_for(store: Store, role: Role, key: str) -> list[int]:
@@ -54,22 +56,34 @@ def pages_printed_for(store: Store, role: Role, key: str) -> list[int]:
     return store.column(sql, (key,))
 
 
-def pages_guessed_to_be(store: Store, role: Role) -> list[tuple[int, str]]:
-    """Each page whose student or rater is in doubt, with the best guess."""
-    rows = store.all("SELECT page, guess FROM doubts WHERE kind = ?", (role,))
-    return [(page, guess) for page, guess in rows]
+def overruled_readings(store: Store, role: Role) -> list[tuple[int, str, Ink, bool]]:
+    """Those that may name someone other than their sheet does.
+
+    Each is a page, its template, its ink, and whether the role is still unsettled.
+    """
+    rows = store.all(
+        f"""SELECT page, readings.template, ink, {role} IS NULL
+            FROM readings JOIN sheets USING (page) WHERE page IN (
+                SELECT page FROM sheets WHERE {role} IS NULL
+                UNION SELECT page FROM corrections WHERE field = ?
+                UNION SELECT page FROM readings GROUP BY page HAVING count(*) > 1)""",
+        (role,),
+    )
+    return [(page, key, msgspec.json.decode(ink, type=Ink), open) for page, key, ink, open in rows]
 
 
 def places_of_file(store: Store, file: int) -> list[str]:
     return store.column("SELECT path FROM places WHERE file = ?", (file,))
 
 
-def loose_backs_beside(store: Store, page: PageRecord) -> list[int]:
-    """The backs just before and after a page that wait to be paired."""
+def unpaired_backs_beside(store: Store, page: PageRecord) -> list[int]:
+    """The backs without a front that may be this page's: loose, excluded or only signed."""
     return store.column(
-        """SELECT id FROM pages WHERE file = :file AND number IN (:number - 1, :number + 1)
-           AND kind = 'back' AND fate = 'review' AND front IS NULL AND serial IS NULL""",
-        vars(page),
+        """SELECT id FROM pages WHERE kind = 'back' AND front IS NULL AND id IN (
+               SELECT id FROM pages WHERE file = :file AND number IN (:number - 1, :number + 1)
+                   AND serial IS NULL AND coalesce(neighbour, :id) = :id
+               UNION SELECT page FROM corrections WHERE field = :field AND value = :id || '')""",
+        vars(page) | {"field": FRONT},
     )
 
 
@@ -89,14 +103,20 @@ def reword(store: Store, old: str, new: str) -> None:
 
 
 def forget_listings(store: Store, role: Role, key: str) -> None:
-    """The roster, and the pre-filled sheets, which stay known as an erased person's."""
+    """The roster, IDs typed by mistake, and prints, which stay known as an erased person's."""
     store.run("DELETE FROM people WHERE role = ? AND key = ?", (role, key))
     store.run(f"DELETE FROM expected WHERE {role} = ?", (key,))
     store.run(
         f"UPDATE prints SET {role} = '', {role}_text = '', erased = erased || ? WHERE {role} = ?",
         (f"{role} ", key),
     )
+    sql = "SELECT DISTINCT value FROM corrections WHERE field = ?"
+    store.run_many(
+        "UPDATE corrections SET value = '' WHERE field = ? AND value = ?",
+        [(role, id) for id in store.column(sql, (role,)) if canonical_id(id) == key],
+    )
     if role == "student":
+        store.run("UPDATE corrections SET for_student = '' WHERE for_student = ?", (key,))
         store.run("DELETE FROM enrolment WHERE student = ?", (key,))
 
 

@@ -1,6 +1,7 @@
 """Source files: known by content, with every place where they were seen."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,8 +22,7 @@ def find_file(store: Store, digest: str) -> FileRecord | None:
 
 
 def add_file(store: Store, digest: str) -> int:
-    sql = "INSERT INTO files (digest, taken_at) VALUES (?, ?) RETURNING id"
-    return int(store.value(sql, (digest, now())))
+    return store.insert("INSERT INTO files (digest, taken_at) VALUES (?, ?)", (digest, now()))
 
 
 def describe_file(
@@ -40,9 +40,13 @@ def set_rotations(store: Store, file: int, batch: int | None, folder: int | None
 
 
 def note_place(store: Store, file: int, path: Path) -> None:
+    """Not for a file whose pages were all erased, as it may be named after the person."""
     with store.transaction():
         store.run(
-            "INSERT OR IGNORE INTO places (file, path) VALUES (?, ?)", (file, path_text(path))
+            """INSERT OR IGNORE INTO places (file, path) SELECT id, ? FROM files WHERE id = ?
+               AND (NOT has_erasures OR EXISTS (
+                   SELECT 1 FROM pages JOIN images ON page = pages.id WHERE file = files.id))""",
+            (path_text(path), file),
         )
         store.run("DELETE FROM refusals WHERE path = ?", (path_text(path),))
 
@@ -63,19 +67,15 @@ def note_refusal(store: Store, path: Path, reason: str) -> None:
     with store.transaction():
         store.run(
             """INSERT INTO refusals VALUES (?, ?)
-               ON CONFLICT DO UPDATE SET reason = excluded.reason
+               ON CONFLICT (path) DO UPDATE SET reason = excluded.reason
                WHERE reason != excluded.reason""",
             (path_text(path), _storable(reason)),
         )
 
 
-def forget_vanished_refusals(store: Store) -> None:
-    """A refused file that was taken out of its folder has been dealt with."""
-    paths = map(Path, refusals(store))
-    gone = [(str(path),) for path in paths if path.parent.exists() and not path.exists()]
-    if gone:
-        with store.transaction():
-            store.run_many("DELETE FROM refusals WHERE path = ?", gone)
+def forget_refusals(store: Store, paths: Sequence[str]) -> None:
+    with store.transaction():
+        store.run_many("DELETE FROM refusals WHERE path = ?", ((path,) for path in paths))
 
 
 def refusals(store: Store) -> dict[str, str]:
@@ -84,15 +84,22 @@ def refusals(store: Store) -> dict[str, str]:
 
 
 def files_without_form(store: Store) -> list[str]:
-    return [place_of(store, id) for id in store.column("SELECT id FROM files WHERE NOT has_form")]
+    return _latest_places(store, "NOT has_form")
 
 
 def files_without_backs(store: Store) -> list[str]:
-    return [place_of(store, id) for id in store.column("SELECT id FROM files WHERE lacks_backs")]
+    return _latest_places(store, "lacks_backs")
+
+
+def _latest_places(store: Store, condition: str) -> list[str]:
+    """Latest first, so that a year's list still begins with the news."""
+    ids = store.column(f"SELECT id FROM files WHERE {condition} ORDER BY id DESC")
+    return [place for id in ids if (place := place_of(store, id))]
 
 
 def fates_in_file(store: Store, file: int) -> Counter[Fate]:
-    return Counter(store.column("SELECT fate FROM pages WHERE file = ?", (file,)))
+    sql = "SELECT fate, count(*) FROM pages WHERE file = ? GROUP BY fate"
+    return Counter(store.mapping(sql, (file,)))
 
 
 def rejections_in_file(store: Store, file: int) -> dict[int, str]:

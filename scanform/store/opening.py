@@ -8,6 +8,8 @@ from pathlib import Path
 from scanform.store.connection import Store, StoreError
 
 APPLICATION_ID = int.from_bytes(b"SCFM")
+# One long file swells the log, which would otherwise stay that size while a watcher runs.
+KEPT_LOG_BYTES = 32_000_000
 
 # The scripts of each version. Released ones never change: a new schema is a new entry.
 MIGRATIONS: tuple[tuple[str, ...], ...] = (("record.sql", "results.sql"),)
@@ -28,9 +30,12 @@ def open_store(path: Path, create: bool = False) -> Store:
         # A scan is moved away once its sheets are committed, so a commit must reach the disk.
         store.run("PRAGMA synchronous = FULL")
         store.run("PRAGMA secure_delete = ON")
+        store.run(f"PRAGMA journal_size_limit = {KEPT_LOG_BYTES}")
         if _version(store) < len(MIGRATIONS):
             _migrate(store)
-        _use_write_ahead_log(store)
+        # Merely looking at a backup, perhaps on a share or a read-only disk, leaves it as it is.
+        if create:
+            _use_write_ahead_log(store)
     except BaseException:
         store.close()
         raise

@@ -31,11 +31,10 @@ def load_page(store: Store, page: int) -> PageRecord:
     return PageRecord(**stored, corrections=corrections)
 
 
-def add_page(store: Store, file: int, number: int, scanned: bool = True) -> int:
+def add_page(store: Store, file: int, number: int) -> int:
     """A blank page, until `describe_page` says more."""
-    sql = """INSERT INTO pages (file, number, scanned, kind, fate)
-             VALUES (?, ?, ?, 'blank', 'blank') RETURNING id"""
-    return int(store.value(sql, (file, number, scanned)))
+    sql = "INSERT INTO pages (file, number, scanned, kind, fate) VALUES (?, ?, 1, 'blank', 'blank')"
+    return store.insert(sql, (file, number))
 
 
 def add_rows(store: Store, file: int, rows: Sequence[tuple[str, Ink]]) -> range:
@@ -140,15 +139,34 @@ def set_doubts(store: Store, page: int, doubts: Sequence[Doubt]) -> None:
         )
 
 
-def fronts_with_serial(store: Store, serial: str) -> list[PageRecord]:
-    sql = "SELECT id FROM pages WHERE serial = ? AND kind = 'front' ORDER BY id"
-    return [load_page(store, page) for page in store.column(sql, (serial,))]
+def student_of(store: Store, page: int) -> str | None:
+    """Whose report the page bears on, if that is settled."""
+    student: str | None = store.value("SELECT student FROM page_students WHERE id = ?", (page,))
+    return student
+
+
+def fronts_with_serial(store: Store, serial: str) -> list[tuple[int, int, Fate]]:
+    """Each with its file and its fate."""
+    sql = "SELECT id, file, fate FROM pages WHERE serial = ? AND kind = 'front'"
+    return [(page, file, fate) for page, file, fate in store.all(sql, (serial,))]
 
 
 def twins_of(store: Store, page: PageRecord) -> list[PageRecord]:
     """The very same picture in other places, as when a PDF gains pages and is taken again."""
     sql = "SELECT id FROM pages WHERE picture = ? AND id != ? ORDER BY id"
     return [load_page(store, twin) for twin in store.column(sql, (page.picture, page.id))]
+
+
+def first_twin(store: Store, page: PageRecord) -> PageRecord | None:
+    """The earliest page with this one's picture, unless this is it."""
+    first = store.value("SELECT min(id) FROM pages WHERE picture = ?", (page.picture,))
+    return None if first in (None, page.id) else load_page(store, first)
+
+
+def paired_twin(store: Store, back: PageRecord) -> int | None:
+    sql = "SELECT min(id) FROM pages WHERE picture = ? AND id != ? AND +front IS NOT NULL"
+    twin: int | None = store.value(sql, (back.picture, back.id))
+    return twin
 
 
 def backs_of(store: Store, front: int) -> list[int]:

@@ -7,12 +7,31 @@ from scanform.ids import canonical_id
 from scanform.roster_rows import Person, Role
 from scanform.store.connection import Store
 
+# Characters of an ID; more than any grid has.
+MOST_COMPARED = 20
 
-def people(store: Store, role: Role, on_roster: bool = False) -> dict[str, Person]:
+
+def people(store: Store, role: Role) -> dict[str, Person]:
     """Everyone in a role, by canonical ID."""
+    rows = store.all("SELECT key, id, role, name, type, site FROM people WHERE role = ?", (role,))
+    return {key: Person(*person) for key, *person in rows}
+
+
+def people_like(store: Store, role: Role, key: str, most: int) -> dict[str, Person]:
+    """Those whose IDs have most characters in place, from the roster if there is one.
+
+    Aligned at either end, as a skipped digit shifts only one side of a number.
+    """
+    places = range(1, min(len(key), MOST_COMPARED) + 1)
+    from_left, from_right = (
+        " + ".join(f"(substr(key, {sign * n}, 1) = substr(:key, {sign * n}, 1))" for n in places)
+        for sign in (1, -1)
+    )
     rows = store.all(
-        "SELECT key, id, role, name, type, site FROM people WHERE role = ? AND on_roster >= ?",
-        (role, on_roster),
+        f"""SELECT key, id, role, name, type, site FROM people
+            WHERE role = :role AND on_roster >= :listed
+            ORDER BY max({from_left}, {from_right}) DESC, key LIMIT :most""",
+        {"role": role, "listed": has_roster(store, role), "key": key, "most": most},
     )
     return {key: Person(*person) for key, *person in rows}
 
@@ -43,8 +62,9 @@ def note_people(store: Store, seen: Iterable[Person]) -> None:
     """Remembers how IDs on sheets are spelled. What is already known stays."""
     store.run_many(
         """INSERT INTO people (role, key, id, type, site) VALUES (?, ?, ?, ?, ?)
-           ON CONFLICT DO UPDATE SET type = iif(type = '', excluded.type, type),
-                                     site = iif(site = '', excluded.site, site)
+           ON CONFLICT (role, key) DO UPDATE SET
+               type = iif(type = '', excluded.type, type),
+               site = iif(site = '', excluded.site, site)
            WHERE (type = '' AND excluded.type != '') OR (site = '' AND excluded.site != '')""",
         ((p.role, canonical_id(p.id), p.id, p.type, p.site) for p in seen),
     )
@@ -54,7 +74,7 @@ def put_on_roster(store: Store, listed: Iterable[Person]) -> None:
     """Adds or updates people. What a row leaves empty stays, and so do an ID's leading zeros."""
     store.run_many(
         """INSERT INTO people VALUES (?, ?, ?, ?, ?, ?, 1)
-           ON CONFLICT DO UPDATE SET
+           ON CONFLICT (role, key) DO UPDATE SET
                id = iif(on_roster AND length(id) > length(excluded.id), id, excluded.id),
                name = coalesce(nullif(excluded.name, ''), name),
                type = coalesce(nullif(excluded.type, ''), type),

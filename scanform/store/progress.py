@@ -30,7 +30,7 @@ def sheets_by_purpose(store: Store, rotation: int) -> Counter[str]:
 
 
 def raters_per_student(store: Store, rotation: int) -> dict[str, int]:
-    """For everyone enrolled or with a counted sheet: the raters of their final sheets.
+    """For everyone enrolled or with a counted sheet: the raters who gave a final score.
 
     Where a student has sheets of several forms, the form with the most.
     """
@@ -44,7 +44,7 @@ def raters_per_student(store: Store, rotation: int) -> dict[str, int]:
         0,
     )
     for student, count in store.all(
-        """SELECT student, count(DISTINCT rater) FROM sheets
+        """SELECT student, count(DISTINCT iif(lowest_points IS NULL, NULL, rater)) FROM sheets
            WHERE rotation = ? AND counted = 1 AND purpose = 'final' GROUP BY student, form""",
         (rotation,),
     ):
@@ -92,9 +92,8 @@ def open_doubts(
     return [Doubt(*row) for row in rows]
 
 
-def pages_with_fate(store: Store, fate: Fate, from_page: int = 0, limit: int = -1) -> list[int]:
-    sql = "SELECT id FROM pages WHERE scanned = 1 AND fate = ? AND id >= ? ORDER BY id LIMIT ?"
-    return store.column(sql, (fate, from_page, limit))
+def waiting_pages(store: Store) -> set[int]:
+    return set(store.column("SELECT id FROM pages WHERE scanned = 1 AND fate = 'review'"))
 
 
 def rejected_sheets(store: Store) -> list[int]:
@@ -106,8 +105,10 @@ def rejected_sheets(store: Store) -> list[int]:
 
 
 def unsigned_sheets(store: Store) -> list[int]:
-    """Counted sheets whose back was scanned and bears no signature."""
+    """Counted sheets whose back was scanned and bears no signature, in any scan of it."""
     return store.column(
         """SELECT DISTINCT front FROM pages INDEXED BY pages_unsigned
-           WHERE unsigned AND fate = 'counted'"""
+           WHERE unsigned AND fate = 'counted' AND NOT EXISTS (
+               SELECT 1 FROM sheets JOIN pages AS again ON again.front = sheets.page
+               WHERE duplicate_of = pages.front AND NOT again.unsigned)"""
     )

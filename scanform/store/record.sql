@@ -88,7 +88,8 @@ CREATE TABLE files (
     folder_rotation INTEGER REFERENCES rotations,
     tried TEXT NOT NULL DEFAULT '', -- keys of the templates that it was matched against
     has_form INTEGER NOT NULL DEFAULT 1,
-    lacks_backs INTEGER NOT NULL DEFAULT 0
+    lacks_backs INTEGER NOT NULL DEFAULT 0,
+    has_erasures INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX files_without_form ON files (id) WHERE NOT has_form;
 CREATE INDEX files_without_backs ON files (id) WHERE lacks_backs;
@@ -134,6 +135,7 @@ CREATE TABLE pages (
     UNIQUE (file, number)
 );
 CREATE INDEX pages_by_fate ON pages (scanned, fate);
+CREATE INDEX pages_by_file ON pages (file, fate);
 CREATE INDEX pages_by_serial ON pages (serial) WHERE serial IS NOT NULL;
 CREATE INDEX pages_by_picture ON pages (picture) WHERE picture IS NOT NULL;
 CREATE INDEX pages_by_front ON pages (front) WHERE front IS NOT NULL;
@@ -177,12 +179,17 @@ CREATE TABLE corrections (
     change INTEGER NOT NULL REFERENCES changes,
     field TEXT NOT NULL,
     value TEXT NOT NULL,
+    for_student TEXT, -- set where the value holds only while the page is this student's
     PRIMARY KEY (page, change, field)
 ) WITHOUT ROWID;
 CREATE INDEX corrections_by_change ON corrections (change);
 
 CREATE VIEW standing_corrections AS
-SELECT * FROM corrections
+SELECT page, change, field,
+    iif(for_student IS NULL
+        OR for_student = (SELECT student FROM page_students WHERE id = corrections.page),
+        value, '') AS value
+FROM corrections
 WHERE NOT EXISTS (SELECT 1 FROM changes WHERE changes.undoes = corrections.change);
 
 -- Derived ------------------------------------------------------------------------------------
@@ -205,9 +212,16 @@ CREATE TABLE sheets (
 );
 CREATE INDEX sheets_by_student ON sheets (student, rater, rotation);
 CREATE INDEX sheets_by_rater ON sheets (rater);
-CREATE INDEX sheets_by_rotation ON sheets (rotation, counted, purpose, student, rater, form);
+CREATE INDEX sheets_by_rotation
+ON sheets (rotation, counted, purpose, student, form, rater, lowest_points);
 CREATE INDEX sheets_by_paper ON sheets (paper) WHERE paper IS NOT NULL;
 CREATE INDEX sheets_by_original ON sheets (duplicate_of) WHERE duplicate_of IS NOT NULL;
+
+-- Whose report a page bears on: a back goes with its front, and a rescan with its original.
+CREATE VIEW page_students AS
+SELECT pages.id, original.student FROM pages
+JOIN sheets AS own ON own.page = coalesce(pages.front, pages.id)
+JOIN sheets AS original ON original.page = coalesce(own.duplicate_of, own.page);
 
 CREATE TABLE doubts (
     page INTEGER NOT NULL REFERENCES pages,

@@ -58,8 +58,8 @@ def ensure_rotation(store: Store, name: str) -> Rotation:
     """A rotation is made when it is first seen."""
     if found := find_rotation(store, name):
         return found
-    sql = f"INSERT INTO rotations (key, name) VALUES (?, ?) RETURNING {COLUMNS}"
-    return Rotation(*store.all(sql, (rotation_key(name), name.strip()))[0])
+    sql = "INSERT INTO rotations (key, name) VALUES (?, ?)"
+    return get_rotation(store, store.insert(sql, (rotation_key(name), name.strip())))
 
 
 def any_set_up(store: Store) -> bool:
@@ -118,6 +118,10 @@ def enrolled_students(store: Store, rotation: int) -> list[str]:
 
 def has_enrolment(store: Store, rotation: int) -> bool:
     return bool(store.value("SELECT 1 FROM enrolment WHERE rotation = ? LIMIT 1", (rotation,)))
+
+
+def anyone_enrolled(store: Store) -> bool:
+    return bool(store.value("SELECT 1 FROM enrolment LIMIT 1"))
 
 
 def rotations_of(store: Store, student: str) -> list[int]:

@@ -12,6 +12,8 @@ from scanform.store.templates import stored_form
 
 # ASCII's unit separator, which no label holds.
 MARK_SEPARATOR = "\x1f"
+# With more rivals than this a sheet is a question anyway, so comparing it with all gains nothing.
+MOST_RELATED = 25
 _NAMES = [field.name for field in fields(Sheet)]
 
 
@@ -37,19 +39,42 @@ def delete_sheet(store: Store, page: int) -> None:
     store.run("DELETE FROM sheets WHERE page = ?", (page,))
 
 
-def related_sheets(store: Store, sheet: Sheet, serial: str | None) -> list[Sheet]:
-    """The other sheets that name the same people or bear the same serial, oldest first."""
-    rows = store.all(
-        """SELECT * FROM sheets WHERE page != :page AND page IN (
-               SELECT page FROM sheets INDEXED BY sheets_by_student
+def _related(order: str) -> str:
+    """The pages on one side of a sheet that name the same people or bear the same serial."""
+    return f"""SELECT page FROM sheets INDEXED BY sheets_by_student
                WHERE (student, rater, rotation, station, form)
-                   = (:student, :rater, :rotation, :station, :form)
-               UNION ALL SELECT page FROM sheets WHERE paper = :paper
-               UNION ALL SELECT id FROM pages WHERE serial = :serial)
-           ORDER BY page""",
+                   = (:student, :rater, :rotation, :station, :form) AND page {order} :page
+               UNION SELECT page FROM sheets WHERE paper = :paper AND page {order} :page
+               UNION SELECT id FROM pages WHERE serial = :serial AND id {order} :page"""
+
+
+def earlier_related(store: Store, sheet: Sheet, serial: str | None) -> list[Sheet]:
+    """Oldest first, but excluded ones last. A duplicate is left out: its original stands for it."""
+    rows = store.all(
+        f"""SELECT sheets.* FROM sheets JOIN pages ON id = page
+            WHERE page IN ({_related("<")}) AND duplicate_of IS NULL
+            ORDER BY fate = 'excluded', page LIMIT {MOST_RELATED}""",
         vars(sheet) | {"serial": serial},
     )
     return [_sheet(row) for row in rows]
+
+
+def later_related(store: Store, sheet: Sheet, serial: str | None) -> list[int]:
+    return store.column(_related(">"), vars(sheet) | {"serial": serial})
+
+
+def original_of_picture(store: Store, page: PageRecord) -> int | None:
+    """The earlier sheet that a page with this very picture stands for."""
+    original: int | None = store.value(
+        """SELECT coalesce(duplicate_of, page) FROM pages JOIN sheets ON page = id
+           WHERE picture = :picture AND id < :id ORDER BY id LIMIT 1""",
+        vars(page),
+    )
+    return original
+
+
+def rescans_of(store: Store, page: int) -> list[int]:
+    return store.column("SELECT page FROM sheets WHERE duplicate_of = ?", (page,))
 
 
 def marks_by_identity(
@@ -77,17 +102,22 @@ def marks_by_identity(
 
 
 def dependants_of(store: Store, page: PageRecord) -> list[int]:
-    """The pages whose fate may follow from this one's, apart from `related_sheets`."""
-    return store.column(
+    """The pages whose fate may follow from this one's, apart from `later_related`."""
+    found = store.column(
         """SELECT id FROM pages WHERE front = :id
            UNION SELECT id FROM pages WHERE neighbour = :id
-           UNION SELECT id FROM pages WHERE serial = :serial AND kind = 'back'
-           UNION SELECT id FROM pages WHERE picture = :picture AND id > :id AND kind != 'back'
-           UNION SELECT id FROM pages WHERE picture = :picture AND kind = 'back' AND front IS NULL
+           UNION SELECT id FROM pages WHERE :kind != 'back' AND serial = :serial AND kind = 'back'
+           UNION SELECT id FROM pages
+                 WHERE id = (SELECT min(id) FROM pages WHERE picture = :picture) AND kind = 'back'
            UNION SELECT page FROM sheets WHERE duplicate_of = :id
            UNION SELECT page FROM doubts WHERE other = :id""",
         vars(page),
     )
+    # Of the sheets with one picture, the others all follow the first.
+    if page.kind != "back" and original_of_picture(store, page) is None:
+        sql = "SELECT id FROM pages JOIN sheets ON page = id WHERE picture = :picture AND id > :id"
+        found += store.column(sql, vars(page))
+    return found
 
 
 def pages_a_roster_may_change(store: Store) -> list[int]:
@@ -107,19 +137,24 @@ def pages_a_roster_may_change(store: Store) -> list[int]:
     )
 
 
+def sheets_without_rotation(store: Store) -> list[int]:
+    return store.column("SELECT page FROM sheets WHERE rotation IS NULL")
+
+
 def scanned_sheets_of_form(store: Store, form: int) -> list[int]:
     sql = "SELECT page FROM sheets JOIN pages ON id = page WHERE form = ? AND scanned"
     return store.column(sql, (form,))
 
 
-def count_id_length(store: Store, form: int, role: str, digits: int) -> None:
+def count_id_length(store: Store, form: int, role: str, digits: int, sheets: int) -> None:
     store.run(
-        "INSERT INTO id_lengths VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET sheets = sheets + 1",
-        (form, role, digits),
+        """INSERT INTO id_lengths VALUES (?, ?, ?, ?)
+           ON CONFLICT (form, role, digits) DO UPDATE SET sheets = sheets + excluded.sheets""",
+        (form, role, digits, sheets),
     )
 
 
 def id_lengths(store: Store, form: int, role: str) -> dict[int, int]:
     """How many sheets had a number of each length in this grid."""
-    sql = "SELECT digits, sheets FROM id_lengths WHERE form = ? AND role = ?"
+    sql = "SELECT digits, sheets FROM id_lengths WHERE form = ? AND role = ? AND sheets > 0"
     return store.mapping(sql, (form, role))

@@ -51,8 +51,7 @@ def _form_id(store: Store, form: Form) -> int:
     taken = store.column("SELECT name FROM forms")
     names = (form.name if n == 1 else f"{form.name}-{n}" for n in count(1))
     name = next(name for name in names if name not in taken)
-    sql = "INSERT INTO forms (name, scoring) VALUES (?, ?) RETURNING id"
-    return int(store.value(sql, (name, scoring)))
+    return store.insert("INSERT INTO forms (name, scoring) VALUES (?, ?)", (name, scoring))
 
 
 def _values(scale: Scale) -> list[tuple[str, float]]:

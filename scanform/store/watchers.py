@@ -37,7 +37,13 @@ def claim_folder(store: Store, folder: Path) -> Iterator[Callable[[], None]]:
             raise ScanformError(f"{folder}: another scanform is watching it already.") from None
         with store.transaction():
             store.run("INSERT OR IGNORE INTO watched_folders VALUES (?)", (os.fsencode(folder),))
-        yield lambda: os.utime(path)
+        yield lambda: path.touch(0o600)
+
+
+def own_files(store: Store, folder: Path) -> set[Path]:
+    """Merely opening one of these, to see whether it is a scan, would drop SQLite's locks on it."""
+    path = store.path.resolve()
+    return {_claim_file(store, folder), *(Path(f"{path}{end}") for end in ("", "-wal", "-shm"))}
 
 
 def last_polls(store: Store) -> dict[Path, float]:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from math import inf
 from pathlib import Path
@@ -37,7 +37,7 @@ class Tracked:
 class Inbox:
     """Polled, because change events do not arrive from a network share."""
 
-    def __init__(self, folder: Path, settle: float, ignore: Callable[[Path], bool]) -> None:
+    def __init__(self, folder: Path, settle: float, ignore: Container[Path]) -> None:
         self.folder, self._settle, self._ignore = folder, settle, ignore
         self.files: dict[Path, Tracked] = {}
         self._folders: dict[Path, State | None] = {}
@@ -88,7 +88,7 @@ class Inbox:
         with os.scandir(folder) as listing:
             entries = [(Path(entry.path), entry) for entry in listing]
         for path, entry in entries:
-            if is_litter(path) or self._ignore(path):
+            if is_litter(path) or path in self._ignore:
                 continue
             if not entry.is_dir(follow_symlinks=False):
                 yield path, state_of(path)

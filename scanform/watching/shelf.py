@@ -18,6 +18,8 @@ WATCHED_SECONDS = 24 * 3600
 # A file is looked at ever more seldom: after this share of its age, and at least every minute.
 LOOK_AGAIN_SHARE = 0.2
 LONGEST_GAP_SECONDS = 60
+# In characters of up to four bytes, which leaves room for a suffix within a name's 255 bytes.
+LONGEST_STEM = 56
 NEVER_READ: State = (-1, -1)
 
 
@@ -63,7 +65,8 @@ class Shelf:
 
     def _free_name(self, wanted: Path, digest: str) -> Path:
         """Scanners reuse names. Part of the digest finds a free one without counting up."""
-        stems = (f"{wanted.stem}-{digest[:8]}{f'-{n}' if n > 1 else ''}" for n in count(1))
+        stem = wanted.stem[:LONGEST_STEM]
+        stems = (f"{stem}-{digest[:8]}{f'-{n}' if n > 1 else ''}" for n in count(1))
         target = wanted
         while target.exists():
             target = wanted.with_stem(next(stems))

@@ -13,12 +13,12 @@ from scanform.errors import EXPECTED_ERRORS, ScanformError, sentence
 from scanform.intake.batch import Arrival
 from scanform.intake.candidates import named_templates
 from scanform.intake.outcomes import FileOutcome, describe_fates
+from scanform.intake.refusals import forget_vanished_refusals
 from scanform.intake.scans import Intake, folder_rotation
 from scanform.store.connection import Store
-from scanform.store.files import forget_vanished_refusals
 from scanform.store.opening import open_store
 from scanform.store.templates import paper_template_keys
-from scanform.store.watchers import claim_folder
+from scanform.store.watchers import claim_folder, own_files
 from scanform.watching.inbox import DONE, Inbox
 from scanform.watching.shelf import Shelf
 from scanner.batch import PATIENCE
@@ -37,7 +37,7 @@ LONGEST_RETRY_SECONDS = 300.0
 TROUBLE_SECONDS = 2.0
 
 
-class _StopRequestedError(Exception):
+class _StopRequested(BaseException):
     """Leaves the file being read; nothing of it is stored, so the next start takes it."""
 
 
@@ -58,7 +58,7 @@ def watch(
     folder, templates = Path(folder).resolve(), named_templates(template)
     with open_store(Path(db), create=True) as store, claim_folder(store, folder) as beat:
         readers = _Readers(store, templates, jobs, patience)
-        with closing(readers), suppress(_StopRequestedError):
+        with closing(readers), suppress(_StopRequested):
             log.info("Watching %s for the store %s", folder, store.path.absolute())
             _Watcher(store, folder, readers, rotation, settle, beat, stop or Event()).run()
 
@@ -103,9 +103,7 @@ class _Watcher:
     ) -> None:
         self._store, self._folder, self._readers = store, folder, readers
         self._rotation, self._beat, self._stop = rotation, beat, stop
-        # Merely opening the store's own files would drop SQLite's locks on them.
-        own = str(store.path.resolve())
-        self._inbox = Inbox(folder, settle, ignore=lambda path: str(path).startswith(own))
+        self._inbox = Inbox(folder, settle, ignore=own_files(store, folder))
         self._shelf = Shelf(store, folder)
         self._said: dict[Path, str] = {}
 
@@ -114,9 +112,10 @@ class _Watcher:
         while not self._stop.is_set():
             try:
                 self._poll()
-            except EXPECTED_ERRORS as error:
-                if trouble != (trouble := sentence(error)):
-                    log.error("%s Trying again every few seconds.", trouble)
+            except Exception as error:
+                unforeseen = not isinstance(error, EXPECTED_ERRORS)
+                if trouble != (trouble := f"{error!r}." if unforeseen else sentence(error)):
+                    log.error("%s Trying again every few seconds.", trouble, exc_info=unforeseen)
                 self._stop.wait(TROUBLE_SECONDS)
             else:
                 if trouble:
@@ -132,7 +131,7 @@ class _Watcher:
             self._inbox.notice(path, state)
         self._beat()
         if gone := self._said.keys() - self._inbox.files.keys():
-            forget_vanished_refusals(self._store)
+            forget_vanished_refusals(self._store, [self._folder])
             for path in gone:
                 del self._said[path]
         scans = [path for path in due if path in self._inbox.files and _may_hold_scans(path)]
@@ -145,7 +144,7 @@ class _Watcher:
 
     def _heed(self, _: object = None) -> None:
         if self._stop.is_set():
-            raise _StopRequestedError
+            raise _StopRequested
         self._beat()
 
     def _still_for(self, path: Path) -> float:

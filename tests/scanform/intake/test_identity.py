@@ -137,3 +137,24 @@ def test_a_form_printed_with_the_student_alone_needs_the_raters_number(store):
     )
     take(store, with_rater, without)
     assert fates(store) == ["counted", "review"]
+
+
+def test_a_student_enrolled_nowhere_is_not_filed_under_no_rotation_once_others_are(store):
+    [earlier] = take(store, front(CAL, DR_A, "", MARKS))
+    roster(store, [ANN, BEN, CAL], enrolment=[(ANN, "1")])
+    [page] = take(store, front(BEN, DR_A, "", MARKS))
+    Reviewer(store, "Kim").correct(earlier, {"q1": "4"})
+    assert (fates(store), doubts(store, page)) == (["counted", "review"], ["rotation"])
+    assert roster(store, enrolment=[(BEN, "1")]).released == 1
+
+
+def test_rotation_10_follows_rotation_9_without_a_doubt(store):
+    take(store, *(front(f"5000{n}", DR_A, "9", MARKS) for n in range(9)))
+    assert fates(store, take(store, front("50000", DR_A, "10", MARKS))) == ["counted"]
+
+
+def test_admitting_a_rotation_releases_its_other_sheets(store):
+    set_up_rotation(store, RotationPlan("1"))
+    page, _ = take(store, front(ANN, DR_A, "2", MARKS), front(BEN, DR_A, "2", MARKS))
+    Reviewer(store, "Kim").correct(page, {"rotation": "2"}, allow_new=True)
+    assert fates(store) == ["counted", "counted"]

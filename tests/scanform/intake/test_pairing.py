@@ -7,7 +7,7 @@ from scanform.office.overview import status
 from scanform.office.review import Reviewer
 from scanform.store.comments import comments_in
 from scanform.store.pages import load_page
-from simulation.readings import BLANK, back, front, take
+from simulation.readings import BLANK, back, front, rejected, take
 from tests.looking import ANN, BEN, CAL, DR_A, DR_B, MARKS, fates, printed, roster
 
 KINDS = {"F": "front", "B": "back", "-": "blank", "R": "rejected"}
@@ -98,3 +98,18 @@ def test_status_notes_a_missing_signature_and_a_batch_without_backs(store):
     found = status(store)
     assert found.unsigned == (unsigned,)
     assert [path.endswith("one-sided.pdf") for path in found.files_without_backs] == [True]
+
+
+def test_a_rescan_with_a_signature_takes_the_sheet_off_the_unsigned_list(store):
+    take(store, sheet(ANN), back(signed=False))
+    take(store, sheet(ANN), back())
+    assert status(store).unsigned == ()
+
+
+@pytest.mark.parametrize("unread", [rejected, lambda: front(marks=MARKS, code="")])
+def test_a_photocopys_back_does_not_go_to_the_original_when_its_own_front_is_unread(store, unread):
+    roster(store, [ANN], [DR_A])
+    serial = printed(store, ANN, DR_A)
+    take(store, front(marks=MARKS, code=serial), back(code=serial))
+    _, copied = take(store, unread(), back(code=serial))
+    assert (load_page(store, copied).front, fates(store, [copied])) == (None, ["review"])

@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from scanform.office.review import Reviewer
-from simulation.readings import front, rejected, take
+from scanform.store.opening import open_store
+from simulation.readings import back, front, rejected, take
 from tests.looking import (
     ANN,
     BEN,
@@ -23,7 +24,9 @@ from tests.looking import (
     ("second", "fate"),
     [
         (lambda: front(ANN, DR_A, "1", MARKS), "duplicate"),
-        (lambda: front(ANN, DR_A, "   1", MARKS | {"q2": "3?"}), "duplicate"),
+        (lambda: front(ANN, DR_A, "   1", MARKS | {"q2": "4?"}), "duplicate"),
+        (lambda: front(ANN, DR_A, "1", MARKS | {"q2": "?", "q9": "3?"}), "duplicate"),
+        (lambda: front(ANN, DR_A, "1", MARKS | {"q2": "1?"}), "review"),
         (lambda: front(ANN, DR_A, "1", OTHER_MARKS), "review"),
         (lambda: front(ANN, DR_A, "1", MARKS | {f"q{n}": "?" for n in range(1, 9)}), "review"),
         (lambda: front(ANN, DR_A, "1", MARKS | {"too_little_contact": "yes"}), "review"),
@@ -80,12 +83,58 @@ def test_a_rescan_of_a_corrected_sheet_is_still_a_duplicate(store, correction):
     assert fates(store) == ["counted", "duplicate"]
 
 
-def test_a_rescan_does_not_bring_an_excluded_sheet_back(store):
-    [page] = take(store, front(ANN, DR_A, "1", MARKS))
+@pytest.mark.parametrize(
+    ("answer", "fate"), [("keep", "counted"), ("replace", "counted"), ("exclude", "excluded")]
+)
+def test_a_rescan_of_an_excluded_sheet_is_neither_counted_nor_dropped_unasked(store, answer, fate):
+    first = front(ANN, DR_A, "1", MARKS)
+    [page] = take(store, first)
     take(store, front(ANN, DR_A, "1", MARKS))
     Reviewer(store, "Kim").exclude(page)
-    take(store, front(ANN, DR_A, "1", MARKS))
-    assert fates(store) == ["excluded", "duplicate", "duplicate"]
+    _, rescan, _ = take(store, first, front(ANN, DR_A, "1", MARKS), front(ANN, DR_A, "1", MARKS))
+    assert fates(store) == ["excluded", "excluded", "duplicate", "review", "duplicate"]
+    getattr(Reviewer(store, "Kim"), answer)(rescan)
+    assert (fates(store, [rescan]), len(counted(store))) == ([fate], fate == "counted")
+
+
+def test_a_correction_on_a_rescan_is_not_lost_when_the_first_scan_is_settled(store):
+    first, second = take(store, front("1 2", DR_A, "1", MARKS), front(ANN, DR_A, "1", MARKS))
+    Reviewer(store, "Kim").correct(second, {"q1": "1"})
+    Reviewer(store, "Kim").correct(first, {"student": ANN})
+    assert doubts(store, second) == ["conflict"]
+
+
+@pytest.mark.parametrize("marks", [OTHER_MARKS, MARKS | {"q3": "1"}])
+def test_a_kept_sheet_is_compared_anew_when_it_goes_to_another_student(store, marks):
+    sheets = (ANN, MARKS), (BEN, marks), (ANN, OTHER_MARKS)
+    *_, kept = take(store, *(front(student, DR_A, "1", each) for student, each in sheets))
+    Reviewer(store, "Kim").keep(kept)
+    Reviewer(store, "Kim").correct(kept, {"student": BEN})
+    assert fates(store, [kept]) == ["duplicate" if marks == OTHER_MARKS else "review"]
+
+
+def test_a_third_evaluation_is_asked_about_once(store):
+    pages = take(store, *(front(ANN, DR_A, "1", {"q1": mark}) for mark in "123"))
+    for page in pages[1:]:
+        Reviewer(store, "Kim").keep(page)
+    assert fates(store) == ["counted"] * 3
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        lambda n: [front(ANN, DR_A, "1", MARKS), back(), rejected()] * n,
+        lambda n: [front(ANN, DR_A, "1", MARKS) for _ in range(n)],
+    ],
+)
+def test_twice_the_copies_of_a_sheet_take_twice_the_queries(tmp_path, pages):
+    queries = {100: [], 200: []}
+    for n, run in queries.items():
+        with open_store(tmp_path / f"{n}.db", create=True) as store:
+            store.connection.set_trace_callback(run.append)
+            take(store, *pages(n))
+            assert len(counted(store)) == 1
+    assert len(queries[200]) < 2.1 * len(queries[100])
 
 
 @pytest.mark.parametrize(

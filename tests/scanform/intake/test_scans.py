@@ -1,12 +1,16 @@
 import csv
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
+from scanform.intake import scans
 from scanform.intake.folders import ingest
+from scanform.intake.recording import finding_of
 from scanform.office.review import Reviewer
+from scanform.store.files import refusals
 from scanform.store.opening import open_store
 from scanform.store.pages import image_of
 from simulation.scans import Sheet, blank_page, save, scan
@@ -110,3 +114,35 @@ def test_real_sheets_without_our_grids_are_stored_and_wait(tmp_path, shared, nam
     assert (done.problems, done.fates) == ([], {"review": len(files)})
     with open_store(tmp_path / "s.db") as store:
         assert store.value("SELECT count(*) FROM images") == len(files)
+
+
+def test_an_unforeseen_failure_on_one_file_refuses_that_file_alone(cli, store, ann, monkeypatch):
+    def fail_once(*_):
+        monkeypatch.setattr(scans, "finding_of", finding_of)
+        raise KeyError("student_name")
+
+    monkeypatch.setattr(scans, "finding_of", fail_once)
+    done = cli("ingest", ann, save(Path("ben.png"), scan(Sheet(BEN, DR_A, "", MARKS))))
+    assert (done.status, counted(store)) == (1, [(BEN, DR_A, "")])
+    assert [line.startswith(str(ann)) for line in done.err.splitlines()] == [True]
+    assert cli("ingest", ann).status == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems insist on Unicode names")
+def test_text_that_is_not_unicode_gets_a_sentence(cli, store, tmp_path, ann):
+    (tmp_path / "in/old").mkdir(parents=True)
+    (tmp_path / "in/caf\udce9.pdf").touch()
+    (tmp_path / "in/old/empty.pdf").touch()
+    ingest(tmp_path / "in", store.path)
+    assert {Path(path).name for path in refusals(store)} == {r"caf\udce9.pdf", "empty.pdf"}
+    shutil.rmtree(tmp_path / "in/old")
+    ingest(tmp_path / "in", store.path)
+    assert [Path(path).name for path in refusals(store)] == [r"caf\udce9.pdf"]
+    done = cli("ingest", ann, "--rotation", "caf\udce9")
+    assert (done.status, len(done.err.splitlines()), fates(store)) == (1, 1, [])
+
+
+def test_reading_again_with_a_form_that_the_store_lacks_says_so(cli, store, ann):
+    ingest(ann, store.path)
+    done = cli("reread", "--template", "osce")
+    assert (done.status, "osce" in done.err) == (1, True)

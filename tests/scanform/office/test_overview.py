@@ -37,3 +37,8 @@ def test_missing_sheets_are_listed_by_rater_until_returned_or_waived(cli, store)
 def test_without_a_store_status_says_so_and_makes_none(cli, tmp_path):
     done = cli("status")
     assert (done.status, len(done.err.splitlines()), list(tmp_path.iterdir())) == (1, 1, [])
+
+
+def test_a_sheet_without_a_valid_mark_is_not_one_of_a_students_raters(store):
+    take(store, front(ANN, DR_A, "", MARKS), front(ANN, DR_B, "", {"q1": "Y"}))
+    assert [each.raters for each in status(store).rotations[0].too_few] == [1]

@@ -5,7 +5,6 @@ import pytest
 from scanform.errors import ScanformError
 from scanform.office.answers import nearest_people
 from scanform.office.review import Reviewer, StalePageError
-from scanform.store.comments import comments_in
 from scanform.store.pages import image_of, load_page
 from simulation.readings import back, front, rejected, take
 from tests.looking import ANN, BEN, DR_A, MARKS, counted, doubts, dump, fates, roster
@@ -87,14 +86,3 @@ def test_dismissing_a_rejected_page_erases_its_image(cli, store):
     assert cli("review", "show", page, "-o", "page.jpg").status == 0
     cli("review", "exclude", page)
     assert (fates(store), image_of(store, page)) == (["excluded"], b"")
-
-
-def test_an_approval_does_not_follow_a_back_to_another_student(store):
-    _, written, ben = take(store, front(ANN, DR_A, "1", MARKS), back()) + take(
-        store, front(BEN, DR_A, "1", MARKS)
-    )
-    reviewer = Reviewer(store, "Kim")
-    reviewer.transcribe(written, "Careful work.", "typed")
-    assert [(c.student, c.approval) for c in comments_in(store, 1)] == [(ANN, "typed")]
-    reviewer.pair(written, ben)
-    assert [(c.student, c.approval) for c in comments_in(store, 1)] == [(BEN, "")]

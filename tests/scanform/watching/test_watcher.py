@@ -1,6 +1,7 @@
 import errno
 import os
 import signal
+import sys
 from contextlib import closing, contextmanager
 from pathlib import Path
 from threading import Event, Thread
@@ -13,6 +14,7 @@ from scanform.office.overview import status
 from scanform.store.opening import open_store
 from scanform.store.watchers import last_polls
 from scanform.watching import watcher
+from scanner.finding import is_scan
 from simulation.scans import Sheet, save, scan
 from tests.looking import ANN, DR_A, MARKS, counted, roster
 
@@ -90,3 +92,33 @@ def test_a_second_watcher_is_refused_and_the_first_stops_cleanly(rig, stop):
 def test_a_missing_folder_is_named(cli, tmp_path):
     done = cli("watch", "nowhere")
     assert (done.status, done.err.split(":")[0], list(tmp_path.iterdir())) == (1, "nowhere", [])
+
+
+def test_the_watcher_outlives_an_unforeseen_failure_and_the_loss_of_its_lock_file(rig, monkeypatch):
+    failures = [RuntimeError("unforeseen")]
+
+    def fail_once(path):
+        if failures:
+            raise failures.pop()
+        return is_scan(path)
+
+    monkeypatch.setattr(watcher, "is_scan", fail_once)
+    monkeypatch.setattr(watcher, "TROUBLE_SECONDS", 0.1)
+    rig.drop("a.jpg", rig.sheets())
+    with watching(rig):
+        rig.wait_for("the first", lambda: not rig.waiting())
+        if os.name != "nt":
+            next(rig.db.parent.glob("*-watch-*")).unlink()
+        rig.drop("b.jpg", rig.sheets())
+        rig.wait_for("the second", lambda: not rig.waiting())
+    assert (rig.counted(), failures) == (2, [])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems limit names differently")
+def test_the_longest_and_oddest_names_are_reused_with_the_store_in_the_folder(rig):
+    rig.db = rig.inbox / "scan"
+    with watching(rig):
+        for name in ["scan" + "é" * 123 + "1.jpg", "caf\udce9.jpg"] * 2:
+            path = rig.drop(name, rig.sheets())
+            rig.wait_for("the move", lambda: not path.exists())  # noqa: B023
+    assert (rig.counted(), len(names(rig.inbox / "done"))) == (4, 4)
