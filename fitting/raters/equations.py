@@ -128,7 +128,7 @@ class ExactSolver(Solver):
         unshifted = first**2 @ (1 / self.diagonal[: self.cut])
         unshifted += self._quadratic(rest - first @ self.shares)
         with_shift = self.solve(shift)
-        return np.maximum(np.asarray(unshifted + 2 * (sums @ with_shift) + shift @ with_shift), 0)
+        return np.asarray(np.maximum(unshifted + 2 * (sums @ with_shift) + shift @ with_shift, 0))
 
     def _quadratic(self, rows: Matrix) -> Floats:
         """The diagonal of rows @ inverse @ rows.T."""

@@ -36,8 +36,6 @@ def measure_items(points: pd.DataFrame | None) -> Items:
     if points is None:
         return Items()
     present = _present(points)
-    if present.all():
-        return Items()
     marks = np.maximum(present.sum(axis=1), 1.0)
     centred = np.where(present, points.to_numpy(dtype=float, na_value=np.nan), 0.0)
     centred -= (centred.sum(axis=1) / marks)[:, None]
@@ -53,4 +51,4 @@ def measure_items(points: pd.DataFrame | None) -> Items:
 
 
 def _present(points: pd.DataFrame) -> np.typing.NDArray[np.bool_]:
-    return ~np.isnan(points.to_numpy(dtype=float, na_value=np.nan))
+    return points.notna().to_numpy()

@@ -89,7 +89,7 @@ def _ogive(deviate: Floats) -> Floats:
 
 def _slope(deviate: Floats) -> Floats:
     # Floored where the curve is flat to rounding, so that every sheet keeps some weight.
-    return np.maximum(100 * np.exp(-(deviate**2) / 2) / np.sqrt(2 * np.pi), 1e-6)
+    return np.asarray(np.maximum(100 * np.exp(-(deviate**2) / 2) / np.sqrt(2 * np.pi), 1e-6))
 
 
 def _least_squares(design: Design, scores: Floats) -> Floats:

@@ -36,22 +36,33 @@ def estimate_shrunk(sheets: Sheets) -> Estimation:
     usual, scores = factors.usual_ratios, sheets.views.mean(scoring.latent(sheets))
     equations = Equations(factors.design, np.ones(len(scores)))
     ratios = reml.search(equations, scores, usual, reml.ROUGH, usual)
-    curve, noise = _choose_curve(equations.solver(ratios, reml.ROUGH.exact_seconds), scores)
+    pilot = equations.solver(ratios, reml.ROUGH.exact_seconds)
+    curve, noise = _choose_curve(_possible_curves(sheets.scores), pilot, scores)
     scoring = replace(scoring, curve=curve)
     if scoring.items.noise:
         typical = float(1 / np.mean(1 / scoring.items.marked(sheets)[0]))
         share = min(scoring.items.noise / typical / noise, MOST_MARK_SHARE)
         scoring = replace(scoring, typical_marks=typical, mark_share=share)
-        equations = Equations(factors.design, scoring.weights(sheets))
+    if np.ptp(weights := scoring.weights(sheets)):
+        equations = Equations(factors.design, weights)
     latent = sheets.views.mean(scoring.latent(sheets))
     ratios = reml.search(equations, latent, ratios, reml.QUICK, usual)
     solution = reml.solve(equations.solver(ratios, EXACT_INTERVAL_SECONDS), latent)
     return summarize(factors, scoring, solution)
 
 
-def _choose_curve(solver: Solver, scores: Floats) -> tuple[Curve, float]:
+def _possible_curves(scores: Floats) -> list[Curve]:
+    """Those that leave a step's room beyond an end of the scale that some score reaches.
+
+    With few marks, many scores tie at an end, and the likelihood would take that for a bend.
+    """
+    distinct = np.unique(scores.round(6))
+    steps = np.diff(distinct)[[0, -1]] * (distinct[[0, -1]] == (0, 100))
+    return [Curve(bend) for bend in BENDS if bend * (50 + steps.max()) <= 50]
+
+
+def _choose_curve(curves: list[Curve], solver: Solver, scores: Floats) -> tuple[Curve, float]:
     """The curve under which the scores are likeliest, and the straight fit's residual variance."""
-    curves = [Curve(bend) for bend in BENDS]
     latent = np.column_stack([curve.latent(scores) for curve in curves])
     squeeze = np.array([np.log(c.slope(z)).sum() for c, z in zip(curves, latent.T, strict=True)])
     latent -= latent.mean(axis=0)

@@ -32,9 +32,12 @@ def fit(
         raise FittingError(f"There is no method '{method}': use shrunk, linear or paper.")
     if anchor is not None and method != "paper":
         raise FittingError("Only the method 'paper' has an anchor: choose it, or name no anchor.")
-    scored = Sheets(sheets, points)
-    if cause := obstacle(scored):
-        return Fit(method, scored, estimate_raw(scored, cause))
+    return fit_sheets(Sheets(sheets, points), method, anchor)
+
+
+def fit_sheets(sheets: Sheets, method: Method, anchor: str | None = None) -> Fit:
+    if cause := obstacle(sheets):
+        return Fit(method, sheets, estimate_raw(sheets, cause))
     if method == "paper":
-        return Fit(method, scored, estimate_paper(scored, anchor))
-    return Fit(method, scored, (estimate_linear if method == "linear" else estimate_shrunk)(scored))
+        return Fit(method, sheets, estimate_paper(sheets, anchor))
+    return Fit(method, sheets, (estimate_linear if method == "linear" else estimate_shrunk)(sheets))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -109,6 +109,11 @@ class Fit:
             return np.arange(len(self.sheets))
         return np.flatnonzero(self.sheets.rotation.codes == self.rotations.index(self.rotation))
 
+    @cached_property
+    def shown_sheets(self) -> Sheets:
+        """The sheets in the tables, numbered among themselves."""
+        return self.sheets if self.rotation is None else self.sheets.subset(self.shown)
+
     def shown_groups(self, groups: Groups) -> Codes:
         """The pupils or stints in the tables, in the tables' order."""
         found = np.flatnonzero(np.bincount(groups.codes[self.shown]))
@@ -116,22 +121,12 @@ class Fit:
 
     @cached_property
     def students(self) -> pd.DataFrame:
-        """id, rotation, sheets, raters, raw, adjusted, low, high, predicted, se; `paper`: sap."""
-        sheets, found = self.sheets, self.estimation
-        rows = self.shown_groups(sheets.pupils)
-        pairs = Groups.of(sheets.pupils.codes, sheets.rater.codes)
-        columns = {
-            "id": sheets.student.at(sheets.pupils.first),
-            "rotation": sheets.rotation.at(sheets.pupils.first),
-            "sheets": sheets.pupils.sizes,
-            "raters": np.bincount(sheets.pupils.codes[pairs.first]),
-            "raw": sheets.raw,
-            "adjusted": found.pupils.value,
-            "low": found.pupils.low,
-            "high": found.pupils.high,
-            "predicted": found.predicted,
-            "se": found.pupils.error,
-        } | ({"sap": found.points.sap} if found.points else {})
+        """id, rotation, sheets, raters, raw, adjusted, low, high, se, predicted; `paper`: sap."""
+        found = self.estimation
+        columns = student_columns(self.sheets, found.pupils) | {"predicted": found.predicted}
+        if found.points:
+            columns["sap"] = found.points.sap
+        rows = self.shown_groups(self.sheets.pupils)
         return pd.DataFrame({name: values[rows] for name, values in columns.items()})
 
     @cached_property
@@ -171,15 +166,33 @@ class Fit:
         (what the rater added to this sheet), corrected = score + allowance - leniency, and weight.
         A student's weights add up to one, and weight times corrected to the adjusted score.
         """
-        sheets, rows, made = self.sheets, self.shown, self.estimation.corrections
-        columns = {
-            "student": sheets.student.at(rows),
-            "rater": sheets.rater.at(rows),
-            "rotation": sheets.rotation.at(rows),
-            "score": sheets.scores[rows],
-            "allowance": made.allowance[rows],
-            "leniency": made.leniency[rows],
-            "corrected": (sheets.scores + made.allowance - made.leniency)[rows],
-            "weight": made.weight[rows],
-        }
-        return pd.DataFrame(columns, index=sheets.table.index[rows])
+        return explain(self.sheets, self.estimation.corrections, self.shown)
+
+
+def student_columns(sheets: Sheets, scores: Estimates) -> dict[str, Any]:
+    pairs = Groups.of(sheets.pupils.codes, sheets.rater.codes)
+    return {
+        "id": sheets.student.at(sheets.pupils.first),
+        "rotation": sheets.rotation.at(sheets.pupils.first),
+        "sheets": sheets.pupils.sizes,
+        "raters": np.bincount(sheets.pupils.codes[pairs.first]),
+        "raw": sheets.raw,
+        "adjusted": scores.value,
+        "low": scores.low,
+        "high": scores.high,
+        "se": scores.error,
+    }
+
+
+def explain(sheets: Sheets, made: Corrections, rows: Codes) -> pd.DataFrame:
+    columns = {
+        "student": sheets.student.at(rows),
+        "rater": sheets.rater.at(rows),
+        "rotation": sheets.rotation.at(rows),
+        "score": sheets.scores[rows],
+        "allowance": made.allowance[rows],
+        "leniency": made.leniency[rows],
+        "corrected": made.corrected(sheets)[rows],
+        "weight": made.weight[rows],
+    }
+    return pd.DataFrame(columns, index=sheets.table.index[rows])

@@ -19,9 +19,11 @@ class Corrections:
     leniency: Floats
     weight: Floats
 
+    def corrected(self, sheets: Sheets) -> Floats:
+        return sheets.scores + self.allowance - self.leniency
+
     def adjusted(self, sheets: Sheets) -> Floats:
-        corrected = sheets.scores + self.allowance - self.leniency
-        return np.clip(sheets.pupils.total(self.weight * corrected), 0, 100)
+        return np.clip(sheets.pupils.total(self.weight * self.corrected(sheets)), 0, 100)
 
 
 @dataclass(frozen=True, eq=False)

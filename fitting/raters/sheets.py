@@ -78,6 +78,11 @@ class Sheets:
     def __len__(self) -> int:
         return len(self.scores)
 
+    def subset(self, rows: Codes) -> "Sheets":
+        """The sheets at these positions, numbered afresh."""
+        points = None if self.points is None else self.points.iloc[rows]
+        return Sheets(self.table.iloc[rows], points)
+
     def _labels(self, column: str, sort: bool = True) -> Labels:
         if column not in self.table:
             return Labels(np.zeros(len(self), np.intp), pd.Index([""]))
@@ -111,4 +116,4 @@ def _checked_scores(table: pd.DataFrame, points: pd.DataFrame | None) -> Floats:
         raise FittingError("No sheet has a valid mark, so there is nothing to score.")
     if np.nanmin(scores) < -ROUNDING or np.nanmax(scores) > 100 + ROUNDING:
         raise FittingError("A score lies outside 0-100: put the scores on that scale.")
-    return np.clip(scores, 0, 100)
+    return np.asarray(np.clip(scores, 0, 100))
