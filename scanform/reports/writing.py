@@ -102,9 +102,12 @@ def _with_names(
 
 
 def write_reports(
-    all_results: Sequence[RotationResults], path: Path, on_file: Callable[[], object] = lambda: None
+    all_results: Sequence[RotationResults],
+    path: str | os.PathLike[str],
+    on_file: Callable[[], object] = lambda: None,
 ) -> WrittenReports:
     """Writes every report into a folder, in place of those of the last run."""
+    path = Path(path)
     if path.exists() and not path.is_dir():
         raise ScanformError(f"{path}: this is a file; name a folder for the reports.")
     folder = ReportFolder(path)

@@ -1,9 +1,9 @@
-import json
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+from fitting.raters.model import fit
 from scanform.office.review import Reviewer
 from scanform.reports.writing import student_pdf
 from scanform.results.rotations import rotation_results
@@ -47,13 +47,13 @@ def files(folder):
 
 
 def test_results_are_the_fit_and_each_is_the_sum_of_its_sheets(cli, table):
-    fitted = json.loads(succeeds(cli("fit", "--json")).out)["students"]
-    fitted = {row["id"]: row for row in fitted}
-    raw = ((table[ITEMS].mean(axis=1) - 1) * 25).groupby(table["student"]).mean()
+    points = (table[ITEMS] - 1) * 25
+    fitted = fit(table.assign(score=points.mean(axis=1)), points).students.set_index("id")
+    raw = points.mean(axis=1).groupby(table["student"]).mean()
     assert len(results().students) == 8
     for each in results().students:
         assert each.raw == pytest.approx(raw[each.student.id])
-        assert each.adjusted == pytest.approx(fitted[each.student.id]["adjusted"])
+        assert each.adjusted == pytest.approx(fitted["adjusted"][each.student.id])
         parts = [s.weight * (s.score + s.allowance - s.leniency) for s in each.sheets]
         assert sum(parts) == pytest.approx(each.adjusted)
 
