@@ -63,7 +63,7 @@ class Sheets:
         scored = ~np.isnan(scores)
         self.table = table if scored.all() else table[scored]
         self.points = points if points is None or scored.all() else points[scored]
-        self.scores = scores[scored]
+        self.scores, self.unscored = scores[scored], int((~scored).sum())
         self.student, self.rater = self._labels("student"), self._labels("rater")
         self.rotation = self._labels("rotation", sort=False)
         self.station = self._labels("station")
