@@ -17,7 +17,10 @@ review = typer.Typer(help="List and settle doubts, and correct sheets.", no_args
 commands = typer.Typer()
 commands.add_typer(review, name="review")
 
-Page = Annotated[int, typer.Argument(max=2**62, help="A page's number, as `review list` shows.")]
+LAST_ROW = 2**63 - 1  # SQLite's largest number.
+Page = Annotated[
+    int, typer.Argument(min=1, max=LAST_ROW, help="A page's number, as `review list` shows.")
+]
 
 
 @review.command("list")
@@ -128,7 +131,7 @@ def comment(
 
 @review.command()
 def undo(
-    change: Annotated[int, typer.Argument(max=2**62, help="As `review log` shows.")],
+    change: Annotated[int, typer.Argument(min=1, max=LAST_ROW, help="As `review log` shows.")],
     by: Operator,
     why: Reason = "",
     db: Db = DEFAULT_DB,
@@ -140,7 +143,9 @@ def undo(
 
 @review.command()
 def log(
-    page: Annotated[int | None, typer.Argument(max=2**62, help="Only this page's.")] = None,
+    page: Annotated[
+        int | None, typer.Argument(min=1, max=LAST_ROW, help="Only this page's.")
+    ] = None,
     db: Db = DEFAULT_DB,
 ) -> None:
     """List who changed what, when and why, latest first."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scanform.cli.options import DEFAULT_DB, Clerkship, Db, Rotation, TemplateName
+from scanform.errors import UsageError
 
 if TYPE_CHECKING:
     from scanform.office.rosters import RosterLoaded
@@ -52,6 +53,8 @@ def rotation(
     from scanform.store.opening import open_store
     from scanform.store.rotations import rotations
 
+    if name is None and (clerkship or start or end or number):
+        raise UsageError("These options describe one rotation; give its name first.")
     with announcing_new_store(db), open_store(db, create=name is not None) as store:
         if name is not None:
             days = (start and start.date(), end and end.date())
@@ -82,7 +85,6 @@ def print_forms(
 ) -> None:
     """Write a blank form, or a rotation's pre-filled forms, as a PDF."""
     from scanform.cli.output import print_note, printable
-    from scanform.errors import UsageError
     from scanform.office.prefilling import prefill_forms
     from scanform.records import DEFAULT_FORM
     from scanform.store.opening import open_store
@@ -90,6 +92,8 @@ def print_forms(
 
     if output.suffix.casefold() != ".pdf":
         raise UsageError(f"{output}: forms are written as PDF; end the name in .pdf.")
+    if rotation is None and missing:
+        raise UsageError("--missing needs a rotation; name it with --rotation.")
     if rotation is None:
         output.write_bytes(print_sheets(template or DEFAULT_FORM, paper=paper))
         print(printable(f"Wrote a blank form to {output}. Print it on both sides."))

@@ -49,9 +49,11 @@ def reread(store: Store, templates: Sequence[Template] = ()) -> Reread:
                 unmatched += [id] if page.kind in ("front", "back") else []
                 continue
             remember_template(store, finding.template, prefer=bool(templates))
-            if (finding.template.key, finding.ink) != (page.template, page.ink):
+            # With the same template, the reading of the scan itself beats that of its compact copy.
+            is_fixed = finding.template.key != page.template
+            if is_fixed:
                 _replace_reading(settler, page, finding)
-            (unchanged if finding.ink == page.ink else changed).append(id)
+            (changed if is_fixed and finding.ink != page.ink else unchanged).append(id)
     if templates and not (unchanged or changed or unmatched):
         raise ScanformError(
             f"{store.path}: no stored page is of the form {' or '.join(map(str, names))}; "

@@ -28,6 +28,16 @@ def claim_folder(store: Store, folder: Path) -> Iterator[Callable[[], None]]:
     The claim is SQLite's lock on an empty file, which every system frees when a process dies.
     """
     path = _claim_file(store, folder)
+    opened = store.path.stat()
+
+    def beat() -> None:
+        # SQLite would write on into a deleted file, and the scans be moved as if they were safe.
+        if not (store.path.exists() and os.path.samestat(opened, store.path.stat())):
+            raise StoreError(
+                f"{store.path}: the store was moved or replaced; start the watcher again."
+            )
+        path.touch(0o600)
+
     with Store(path) as claim:
         claim.run("PRAGMA busy_timeout = 1000")
         try:
@@ -37,7 +47,7 @@ def claim_folder(store: Store, folder: Path) -> Iterator[Callable[[], None]]:
             raise ScanformError(f"{folder}: another scanform is watching it already.") from None
         with store.transaction():
             store.run("INSERT OR IGNORE INTO watched_folders VALUES (?)", (os.fsencode(folder),))
-        yield lambda: path.touch(0o600)
+        yield beat
 
 
 def own_files(store: Store, folder: Path) -> set[Path]:

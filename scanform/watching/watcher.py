@@ -1,5 +1,6 @@
 """Takes scans from a folder into the store as they arrive, until it is told to stop."""
 
+import errno
 import logging
 import os
 import time
@@ -35,6 +36,8 @@ STALL_SECONDS = 60.0
 RETRY_SHARE = 0.5
 LONGEST_RETRY_SECONDS = 300.0
 TROUBLE_SECONDS = 2.0
+# ERROR_SHARING_VIOLATION and ERROR_LOCK_VIOLATION, which Python raises as PermissionError.
+WINDOWS_FILE_IN_USE = (32, 33)
 
 
 class _StopRequested(BaseException):
@@ -66,6 +69,12 @@ def watch(
 def _may_hold_scans(path: Path) -> bool:
     """A folder comes this far only if it cannot be listed."""
     return is_scan(path) or os.path.isdir(path)  # noqa: PTH112
+
+
+def _is_forbidden(error: OSError) -> bool:
+    """A read-only share stays so, but a file that the scanner still holds will come free."""
+    held = getattr(error, "winerror", None) in WINDOWS_FILE_IN_USE
+    return not held and (isinstance(error, PermissionError) or error.errno == errno.EROFS)
 
 
 class _Readers:
@@ -176,11 +185,10 @@ class _Watcher:
         try:
             target = self._shelf.put(outcome, self._inbox.files[path].state)
         except OSError as error:
-            # A read-only share stays so, but a file that Windows holds open will come free.
-            if isinstance(error, PermissionError) and os.name == "nt":
-                self._try_later(path)
-            else:
+            if _is_forbidden(error):
                 self._inbox.put_off(path)
+            else:
+                self._try_later(path)
             if outcome.state == "stored" or path not in self._said:
                 self._say(path, f"{news} It could not be moved to {DONE}/: {error.strerror}.")
         else:

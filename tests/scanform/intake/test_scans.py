@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 import shutil
 import sys
@@ -12,7 +13,7 @@ from scanform.intake.recording import finding_of
 from scanform.office.review import Reviewer
 from scanform.store.files import refusals
 from scanform.store.opening import open_store
-from scanform.store.pages import image_of
+from scanform.store.pages import image_of, put_image
 from simulation.scans import Sheet, blank_page, save, scan
 from templates.exchange import import_layout
 from tests.looking import ANN, BEN, DR_A, MARKS, counted, dump, fates, roster
@@ -146,3 +147,12 @@ def test_reading_again_with_a_form_that_the_store_lacks_says_so(cli, store, ann)
     ingest(ann, store.path)
     done = cli("reread", "--template", "osce")
     assert (done.status, "osce" in done.err) == (1, True)
+
+
+def test_reading_again_with_the_same_template_changes_nothing(cli, store, ann):
+    ingest(ann, store.path)
+    stored_copy = io.BytesIO()
+    scan(Sheet(ANN, DR_A, "", {"q1": "1"})).image.save(stored_copy, "JPEG")
+    put_image(store, 1, stored_copy.getvalue())
+    assert "Read differently: 0." in cli("reread").out
+    assert counted(store, "q1") == [(ANN, DR_A, "", "5")]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from scanform.errors import ScanformError
 from scanform.intake.settling import Settler
+from scanform.office.erasing import erase
 from scanform.office.overview import status
 from scanform.office.review import Reviewer
 from scanform.store.opening import open_store
@@ -57,7 +58,9 @@ PAGES = st.one_of(
     st.sampled_from(["back", "rejected", "printed", "printed back", "again"]),
 )
 ACTS = st.tuples(
-    st.sampled_from(["student", "mark", "exclude", "keep", "replace", "pair", "undo", "roster"]),
+    st.sampled_from(
+        ["student", "mark", "exclude", "keep", "replace", "pair", "undo", "roster", "erase"]
+    ),
     st.integers(1, 8),
     st.integers(1, 8),
 )
@@ -110,6 +113,11 @@ def act(store, what, page, other):
     reviewer = Reviewer(store, "Kim")
     if what == "roster":
         roster(store, [BEN])
+    elif what == "erase":
+        others = [row for row in counted(store, "q1") if row[0] != BEN]
+        erase(store, [BEN, DR_B][other % 2])
+        after = [row for row in counted(store, "q1") if row[0] != BEN]
+        assert [(row[0], row[3]) for row in after] == [(row[0], row[3]) for row in others]
     elif what == "student":
         reviewer.correct(page, {"student": [ANN, BEN][other % 2]})
     elif what == "mark":

@@ -86,3 +86,16 @@ def test_dismissing_a_rejected_page_erases_its_image(cli, store):
     assert cli("review", "show", page, "-o", "page.jpg").status == 0
     cli("review", "exclude", page)
     assert (fates(store), image_of(store, page)) == (["excluded"], b"")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "review keep -- -99999999999999999999",
+        "review undo 99999999999999999999",
+        "print --missing -o forms.pdf",
+        "rotation --clerkship Surgery",
+    ],
+)
+def test_a_request_that_means_nothing_is_wrong_usage(cli, store, command):
+    assert cli(*command.split()).status == 2

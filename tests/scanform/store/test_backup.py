@@ -21,3 +21,11 @@ def test_a_backup_overwrites_nothing(cli, store, tmp_path):
     (tmp_path / "taken.db").write_text("precious")
     assert (cli("backup", "taken.db").status, cli("backup", "scanform.db").status) == (1, 1)
     assert (tmp_path / "taken.db").read_text() == "precious"
+
+
+def test_looking_at_a_backup_leaves_it_as_it_is(cli, store, tmp_path):
+    take(store, front(ANN, DR_A, "", MARKS))
+    cli("backup", "monday.db")
+    before = (tmp_path / "monday.db").read_bytes()
+    assert cli("status", "--db", "monday.db").out.startswith("1 page: 1 counted.")
+    assert (tmp_path / "monday.db").read_bytes() == before

@@ -122,3 +122,30 @@ def test_the_longest_and_oddest_names_are_reused_with_the_store_in_the_folder(ri
             path = rig.drop(name, rig.sheets())
             rig.wait_for("the move", lambda: not path.exists())  # noqa: B023
     assert (rig.counted(), len(names(rig.inbox / "done"))) == (4, 4)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows does not delete an open file")
+def test_no_scan_is_moved_once_the_store_is_deleted(rig, caplog):
+    caplog.set_level("INFO")
+    with watching(rig):
+        rig.drop("a.jpg", rig.sheets())
+        rig.wait_for("the first", lambda: "Now in" in caplog.text)
+        rig.db.unlink()
+        rig.drop("b.jpg", rig.sheets())
+        rig.wait_for("news", lambda: "replaced" in caplog.text or "b.jpg" in caplog.text)
+    assert names(rig.inbox) == {"done/a.jpg", "b.jpg"}
+
+
+@pytest.mark.parametrize(("number", "winerror"), [(errno.EACCES, 32), (errno.EBUSY, None)])
+def test_a_file_that_the_scanner_holds_is_moved_once_it_lets_go(rig, monkeypatch, number, winerror):
+    def refuse_once(*_):
+        monkeypatch.undo()
+        error = OSError(number, "The file is in use")
+        error.winerror = winerror
+        raise error
+
+    rig.drop("a.jpg", rig.sheets())
+    monkeypatch.setattr(Path, "rename", refuse_once)
+    with watching(rig):
+        rig.wait_for("the move", lambda: not rig.waiting())
+    assert (rig.counted(), names(rig.inbox)) == (1, {"done/a.jpg"})
