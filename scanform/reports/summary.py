@@ -114,17 +114,13 @@ def _trust(results: RotationResults) -> list[Block]:
 def _linkage(results: RotationResults) -> list[Block]:
     evidence = results.evidence
     if not evidence.weak_groups:
-        linked = Paragraph("Yes: enough raters share students to tell leniency from achievement.")
-        return titled("Are the raters linked?", [] if evidence.unadjusted else [linked])
+        return titled("Are the raters linked?", [*map(Paragraph, evidence.linkage)])
     rows = [
         (group.name, str(group.links), ", ".join(student.id for student in group.students))
         for group in evidence.weak_groups
     ]
     blocks: list[Block] = [
-        Notice(
-            "Not well. These groups share few raters or none, so a strict group cannot be told "
-            "from a weak one. Between the groups, scores are less certain than their intervals say."
-        ),
+        *map(Notice, evidence.linkage),
         Table("lrw", ("Group", "Linking sheets", "Students"), rows),
     ]
     if pairings := evidence.linking_pairings:

@@ -86,10 +86,8 @@ class _Eraser:
         return replace(group, students=tuple(spared))
 
     def model(self, frozen: dict[str, Any]) -> dict[str, Any]:
-        people = dict(frozen[f"{self.role}s"])
-        if (kept := people.pop(self.key, None)) is not None and self.role == "rater":
-            people[canonical_id(self.alias)] = kept
-        return frozen | {f"{self.role}s": people}
+        raters = {self.rater(Person(key)).key: kept for key, kept in frozen["raters"].items()}
+        return frozen | {"raters": raters}
 
     def decision(self, decision: Decision) -> Decision:
         return replace(decision, by=self.reword(decision.by), reason=self.reword(decision.reason))

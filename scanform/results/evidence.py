@@ -2,16 +2,16 @@
 
 from fitting.raters.diagnostics import rater_diagnostics, unexpected_sheets
 from fitting.raters.linkage import linkage
-from fitting.raters.reliability import spread
 from fitting.raters.results import Fit
-from fitting.raters.validation import CrossValidation, cross_validate
+from fitting.raters.validation import cross_validate
 from scanform.analysis.reliability import ReliabilitySummary, reliability_summary
+from scanform.fit_sentences import linkage_sentence, spread_sentence, validation_sentence
 from scanform.ratings import Ratings
 from scanform.results.sources import Sources
 from scanform.results.students import rows_of
 from scanform.results.values import Evidence, Pairing, ReliabilityCurve, UnexpectedSheet, WeakGroup
 
-NO_EVIDENCE = Evidence("There is no sheet to score yet.", False, (), (), None, (), (), ())
+NO_EVIDENCE = Evidence("There is no sheet to score yet.", False, (), (), None, (), (), (), ())
 
 
 def evidence_for(sources: Sources, ratings: Ratings, fit: Fit) -> Evidence:
@@ -22,9 +22,10 @@ def evidence_for(sources: Sources, ratings: Ratings, fit: Fit) -> Evidence:
     return Evidence(
         unadjusted=fit.reason,
         supports_adjusting=check.supports_adjusting,
-        adjustment=_adjustment_in_words(fit, check),
+        adjustment=() if fit.reason else (spread_sentence(fit), validation_sentence(check)),
         reliability=(reliability.sentence, *_alpha_in_words(reliability.alpha)),
         curve=_curve(reliability),
+        linkage=(linkage_sentence(links),) if links.is_weak or not fit.reason else (),
         weak_groups=tuple(
             WeakGroup(name, tuple(map(student, ids)), int(sheets))
             for name, ids, sheets in rows_of(links.groups[["group", "students", "links"]])
@@ -44,23 +45,6 @@ def evidence_for(sources: Sources, ratings: Ratings, fit: Fit) -> Evidence:
 def rater_remarks(fit: Fit) -> dict[str, str]:
     table = rater_diagnostics(fit)
     return dict(zip(table["id"], table["remark"], strict=True))
-
-
-def _adjustment_in_words(fit: Fit, check: CrossValidation) -> tuple[str, ...]:
-    if (shares := spread(fit)) is None:
-        return ()
-    split = (
-        f"Of the spread among sheets, {shares.student:.0%} is differences between students, "
-        f"{shares.rater:.0%} is who did the rating, and {shares.residual:.0%} is neither."
-    )
-    if check.adjusted is None or check.raw is None:
-        return split, f"Cross-validation could not be done, because {check.reason}."
-    verdict = "supports" if check.supports_adjusting else "does not support"
-    return split, (
-        f"Cross-validation {verdict} adjusting. Sheets that were set aside in turn were foreseen "
-        f"with a correlation of {check.adjusted.r:.3f} from adjusted scores and "
-        f"{check.raw.r:.3f} from raw ones."
-    )
 
 
 def _alpha_in_words(alpha: float | None) -> list[str]:

@@ -1,4 +1,4 @@
-"""The rater model as issued. People go by canonical ID, since a roster may later respell theirs."""
+"""The rater model as issued. Raters go by canonical ID, since a roster may later respell theirs."""
 
 from typing import Any
 
@@ -11,14 +11,9 @@ from scanform.ratings import Ratings
 
 def frozen_model(fit: Fit) -> dict[str, Any]:
     frozen = freeze(fit)
-    return frozen | {
-        people: {canonical_id(id): kept for id, kept in frozen[people].items()}
-        for people in ("students", "raters")
-    }
+    return frozen | {"raters": {canonical_id(id): kept for id, kept in frozen["raters"].items()}}
 
 
 def score_against(frozen: dict[str, Any], ratings: Ratings) -> Rescored:
-    """Its tables have canonical IDs."""
     sheets = scored_sheets(ratings)
-    keys = {role: sheets[role].map(canonical_id) for role in ("student", "rater")}
-    return rescore(frozen, sheets.assign(**keys), ratings.points)
+    return rescore(frozen, sheets.assign(rater=sheets["rater"].map(canonical_id)), ratings.points)

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scanform.ids import canonical_id
 from scanform.ratings import Ratings
 from scanform.results.grading import GradingRule
 from scanform.results.means import natural_order
@@ -55,15 +54,11 @@ def student_results(
     """In the order of their IDs. `comments` is by canonical ID."""
     figures = {}
     if estimates is not None:
-        figures = dict(
-            zip(
-                map(canonical_id, estimates["id"]), rows_of(estimates[STUDENT_FIGURES]), strict=True
-            )
-        )
+        figures = dict(zip(estimates["id"], rows_of(estimates[STUDENT_FIGURES]), strict=True))
     results = []
     for student in sorted(students, key=lambda person: natural_order(person.id)):
         own = tuple(sheets.get(student.id, ()))
-        raw, adjusted, low, high = figures.get(student.key, (None,) * len(STUDENT_FIGURES))
+        raw, adjusted, low, high = figures.get(student.id, (None,) * len(STUDENT_FIGURES))
         if (low, high) == (0, 100):  # The model's way to say that it cannot tell.
             low = high = None
         basis = raw if rule.basis == "raw" else adjusted

@@ -181,6 +181,7 @@ class Evidence:
     adjustment: tuple[str, ...]
     reliability: tuple[str, ...]
     curve: ReliabilityCurve | None
+    linkage: tuple[str, ...]
     weak_groups: tuple[WeakGroup, ...]
     linking_pairings: tuple[Pairing, ...]
     unexpected_sheets: tuple[UnexpectedSheet, ...]
