@@ -1,61 +1,88 @@
 """What lies outside the bubbles: the 2D code, printed names and handwriting."""
 
-import math
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
 import zxingcpp
 
+from scanner.arrays import Mask
+from scanner.blanks import dark_parts, has_writing
 from scanner.picture import WORKING_SIZE, Picture, size_of
-from scanner.placement import Placement
+from scanner.placement import Placement, scaling
 from templates.layout import Area, Grey, Side
 
 _NAMES = ("student_name", "rater_name")
 _HANDWRITTEN = ("comments", "signature")
+# Half of a code is black. A pen stroke or a staple darkens far less of its area than this.
+_LEAST_CODE_INK = 0.22
+_CODE_SAMPLES = 24
+# The side of the code's area in pixels: quick first, then roomier.
+_CODE_SIZES = (110, 220)
 
 
-def whole_pixels(area: Area) -> Area:
-    return Area(round(area.x), round(area.y), round(area.width), round(area.height))
+class Areas:
+    """Reads the named areas of one side."""
 
+    def __init__(self, side: Side) -> None:
+        self._side = side
+        self._zoom = WORKING_SIZE / size_of(side.reference)
+        handwritten = [name for name in _HANDWRITTEN if name in side.areas]
+        self._is_paper = {name: self._bare_paper(side.areas[name]) for name in handwritten}
 
-def read_code(picture: Picture, placement: Placement, side: Side) -> str | None:
-    """None where no code is printed, and empty where one is but cannot be read."""
-    if "code" not in side.areas:
-        return None
-    area = side.areas["code"]
-    centre = np.array([[area.x + area.width / 2, area.y + area.height / 2]], np.float32)
-    frame = placement.frames(centre, np.array([area.width, area.height], np.float32) / 32, 24)
-    if (picture.darkness(frame, 24) > 0.3).mean() < 0.15:
-        return None
-    for zoom in (0.8, 1.5):
-        code = picture.straightened(placement, area, zoom)
-        for binarizer in (zxingcpp.Binarizer.LocalAverage, zxingcpp.Binarizer.GlobalHistogram):
+    def code(self, picture: Picture, placement: Placement) -> str | None:
+        """None where no code is printed, and empty where one is but cannot be read."""
+        area = self._side.areas.get("code")
+        if area is None or not _holds_a_code(picture, placement, area):
+            return None
+        for image, binarizer in _views_of_code(picture, placement, area):
             found = zxingcpp.read_barcode(
-                code, zxingcpp.BarcodeFormat.QRCode, try_downscale=False, binarizer=binarizer
+                image, zxingcpp.BarcodeFormat.QRCode, try_downscale=False, binarizer=binarizer
             )
             if found:
                 return str(found.text)
-    return ""
+        return ""
+
+    def name_strips(self, picture: Picture, placement: Placement) -> dict[str, Grey]:
+        """Each begins at the reference's pixel that holds the area's corner."""
+        return {
+            name: picture.straightened(placement, Area(round(a.x), round(a.y), a.width, a.height))
+            for name, a in self._side.areas.items()
+            if name in _NAMES
+        }
+
+    def written(self, picture: Picture, placement: Placement) -> frozenset[str]:
+        """The hand-filled areas that hold ink."""
+        level = picture.working_level
+        ink, in_ink = Picture(picture.ink(level)), placement.then(scaling(0.5**level))
+        return frozenset(
+            name
+            for name, is_paper in self._is_paper.items()
+            for seen in [ink.straightened(in_ink, self._side.areas[name], self._zoom)]
+            if has_writing(dark_parts(seen) & is_paper)
+        )
+
+    def _bare_paper(self, area: Area) -> Mask:
+        unmoved = Placement.flat(np.eye(3))
+        printed = Picture(self._side.reference).straightened(unmoved, area, self._zoom)
+        return np.asarray(cv2.erode(printed, np.ones((5, 5), np.uint8)) > 0.85 * printed.max())
 
 
-def name_strips(picture: Picture, placement: Placement, side: Side) -> dict[str, Grey]:
-    present = [name for name in _NAMES if name in side.areas]
-    return {
-        name: picture.straightened(placement, whole_pixels(side.areas[name])) for name in present
-    }
+def _holds_a_code(picture: Picture, placement: Placement, area: Area) -> bool:
+    size = np.array([[area.width, area.height]], np.float32)
+    centre = np.array([area.x, area.y], np.float32) + size / 2
+    middle = placement.frames(centre, 0.75 * size / _CODE_SAMPLES, _CODE_SAMPLES)
+    return bool((picture.darkness(middle, _CODE_SAMPLES) > 0.25).mean() > _LEAST_CODE_INK)
 
 
-def written_areas(picture: Picture, placement: Placement, side: Side) -> frozenset[str]:
-    present = [name for name in _HANDWRITTEN if name in side.areas]
-    return frozenset(n for n in present if _is_written(picture, placement, side, side.areas[n]))
-
-
-def _is_written(picture: Picture, placement: Placement, side: Side, area: Area) -> bool:
-    zoom = WORKING_SIZE / size_of(side.reference)
-    seen = picture.straightened(placement, area, zoom)
-    printed = Picture(side.reference).straightened(Placement.flat(np.eye(3)), area, zoom)
-    paper = cv2.morphologyEx(seen, cv2.MORPH_CLOSE, np.ones((9, 9), np.uint8))
-    dark = (seen < 0.75 * paper) & (cv2.erode(printed, np.ones((5, 5), np.uint8)) > 200)
-    _, _, boxes, _ = cv2.connectedComponentsWithStats(dark.view(np.uint8))
-    sizes = [math.hypot(w, h) for _, _, w, h, _ in boxes[1:] if min(w, h) > 3]
-    return sum(size for size in sizes if size > 8) > 20
+def _views_of_code(
+    picture: Picture, placement: Placement, area: Area
+) -> Iterator[tuple[Grey, zxingcpp.Binarizer]]:
+    for size in _CODE_SIZES:
+        image = picture.straightened(placement, area, size / area.width)
+        yield image, zxingcpp.Binarizer.LocalAverage
+    # Copying spreads the black, and blur or glare takes from it: another threshold may undo that.
+    soft = cv2.GaussianBlur(image, (0, 0), 1.5)
+    for share in (0.5, 0.35, 0.65):
+        threshold = soft.min() + share * (soft.max() - soft.min())
+        yield (soft > threshold) * np.uint8(255), zxingcpp.Binarizer.FixedThreshold

@@ -1,26 +1,25 @@
 """The small picture of a page that is kept in the store."""
 
 import cv2
-import numpy as np
 
-from scanner.arrays import Matrix
 from scanner.picture import resized, size_of
-from scanner.placement import scaling
 from templates.layout import Grey
 
 MOST_BYTES = 200_000
-# About 150 dpi: a faint tick or small handwriting still shows.
-_LARGEST_SIZE = 1500
-_QUALITIES = (45, 30, 20)
+# The geometric mean of the sides, in pixels. At about 150 dpi a faint tick still shows. A page is
+# shrunk to well under the limit, so a stored image keeps its size when it is read again.
+_LARGEST, _SHRUNK = 1600, 1450
+_LONGEST_SIDE = 8000
+# The first suits nearly every scan. With the last, even pure noise fits.
+_QUALITIES = (32, 20, 10, 1)
 
 
-def compact_image(grey: Grey) -> tuple[bytes, Matrix]:
-    """A JPEG of at most MOST_BYTES, and the map from the page's pixels to its own."""
-    factor = min(1.0, _LARGEST_SIZE / size_of(grey))
-    while True:
-        small = grey if factor == 1 else resized(grey, factor)
-        for quality in _QUALITIES:
-            _, jpeg = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, quality])
-            if jpeg.size <= MOST_BYTES:
-                return jpeg.tobytes(), scaling(factor) @ np.eye(3)
-        factor *= 0.8
+def compact_image(grey: Grey) -> tuple[bytes, float]:
+    """A JPEG of at most MOST_BYTES, and the factor by which the page was shrunk for it."""
+    factor = 1.0 if size_of(grey) <= _LARGEST else _SHRUNK / size_of(grey)
+    small = (grey if factor == 1 else resized(grey, factor))[:_LONGEST_SIDE, :_LONGEST_SIDE]
+    for quality in _QUALITIES:
+        jpeg = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
+        if jpeg.size <= MOST_BYTES:
+            break
+    return jpeg.tobytes(), factor

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scanner.arrays import Floats, Mask, quantile
-from scanner.bubbles import Bubbles
+from scanner.bubbles import SECTORS, Bubbles
 from scanner.ink import Ink
 
 # With less darkness than this, only a sharp stroke is a mark.
@@ -21,6 +21,8 @@ SHORTEST_STROKE = 1.0
 _ORDINARY_FILL, _ORDINARY_TONE, _ORDINARY_MARKS = 0.35, 0.5, 3
 # No hand is taken to be paler than this: the other side of the paper can show as much.
 _PALEST_HAND = 0.2
+# Empty bubbles that scatter by more than this lie on paper that something shows through.
+_MOTTLED = 0.012
 # A filled bubble has more than this share of its tone as mean darkness, and a cross less.
 _SOLID = 0.65
 
@@ -43,7 +45,13 @@ class Hand:
 def is_markable(ink: Ink) -> Mask:
     """Enough ink for a mark, however light the hand."""
     is_stroke = (ink.shapes.tone - ink.haze > _FAINTEST_STROKE) & (ink.fill > FAINTEST_MARK / 2)
-    return (ink.fill > FAINTEST_MARK) | is_stroke
+    return ((ink.fill > FAINTEST_MARK) | is_stroke) & ~is_showing_through(ink)
+
+
+def is_showing_through(ink: Ink) -> Mask:
+    """Ink that is pale and pays no heed to the bubble's outline."""
+    outside = np.sort(ink.halo)[:, 3 * SECTORS // 4]
+    return (ink.shapes.tone < _PALEST_HAND) & (outside > 0.3 * ink.fill) & (ink.noise > _MOTTLED)
 
 
 def usual_hand(ink: Ink, bubbles: Bubbles) -> Hand:
@@ -61,6 +69,6 @@ def usual_hand(ink: Ink, bubbles: Bubbles) -> Hand:
         fill=usual(fill, _ORDINARY_FILL),
         tone=max(_PALEST_HAND, usual(shapes.tone, _ORDINARY_TONE)),
         spill=usual(ink.halo.mean(axis=1), 0),
-        is_known=bool(np.count_nonzero(marks) > _ORDINARY_MARKS),
+        is_known=bool((marks & (fill > 2 * FAINTEST_MARK)).any() or marks.sum() > _ORDINARY_MARKS),
         crosses=bool(strokes >= max(5, 0.9 * np.count_nonzero(lone))),
     )

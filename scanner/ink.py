@@ -14,7 +14,7 @@ from scanner.placement import Placement
 from scanner.shapes import INTERIOR, Shapes, X, Y, measure_shapes
 
 # Enough empty bubbles to learn how this sheet was printed and scanned.
-_FEWEST_EMPTIES, _EMPTIES_TO_LEARN_FROM = 4, 20
+_FEWEST_EMPTIES, _EMPTIES_TO_LEARN_FROM = 4, 14
 # Without them, print is taken to be a little softer than the reference's.
 _USUAL_MIX = np.array([0.5, 0.5, 0, 1, 0], np.float32)
 # Empty bubbles are those within this darkness of the lightest fifth.
@@ -118,7 +118,7 @@ class InkMeter:
         shapes = measure_shapes(cells[inked] - mix @ self._layers[inked], self._free, inked)
         haze = np.sort(halo)[:, SECTORS // 4].clip(0, fill.clip(0))
         light = fill[is_sound & (fill < 3 * _EMPTIES_SPAN)]
-        noise = (quantile(light, 0.84) - quantile(light, 0.16)) / 2
+        noise = (quantile(light, 0.69) - quantile(light, 0.16)) / 1.5
         return Ink(
             fill - haze, noise, haze, halo, ring, outline, usual_outline, contrast, is_lit, shapes
         )

@@ -6,7 +6,15 @@ import numpy as np
 
 from scanner.arrays import Floats, Mask, quantile
 from scanner.bubbles import SECTORS, Bubbles
-from scanner.hand import FAINTEST_MARK, OFF_CENTRE, SHORTEST_STROKE, Hand, is_markable, usual_hand
+from scanner.hand import (
+    FAINTEST_MARK,
+    OFF_CENTRE,
+    SHORTEST_STROKE,
+    Hand,
+    is_markable,
+    is_showing_through,
+    usual_hand,
+)
 from scanner.ink import Ink
 from scanner.outlines import DROPPED_OUT
 
@@ -22,6 +30,8 @@ _ERASED, _PRESSED = 0.42, 0.62
 _LITTLE, _PLENTY = 0.35, 0.5
 # Tones that no eraser leaves, and that only a bad one does.
 _NEVER_ERASED, _HARDLY_ERASED = 0.42, 0.27
+# The tone, and the length in bubble radii, of a corner that the eraser missed.
+_REMNANT, _LONGEST_REMNANT = 0.33, 1.5
 
 # A dot is up to a millimetre across: in bubble radii, and as a share of the bubble.
 _LONGEST_DOT, _LARGEST_DOT = 0.7, 0.075
@@ -50,7 +60,8 @@ def look_at(ink: Ink, bubbles: Bubbles) -> Looks:
     hand = usual_hand(ink, bubbles)
     shapes = ink.shapes
     amount = ink.fill / hand.fill
-    is_there = _is_ink(ink, hand)
+    is_behind = is_showing_through(ink) & (shapes.tone < _ERASED * hand.tone)
+    is_there = _is_ink(ink, hand) & ~is_behind
     is_slight = _is_slight(ink, amount)
     is_line = _is_line(ink, bubbles, hand, is_there)
     is_stray = is_line & (shapes.is_along_grid | (amount < _LITTLE))
@@ -101,10 +112,10 @@ def _is_slight(ink: Ink, amount: Floats) -> Mask:
 
 def _is_wisp(ink: Ink, bubbles: Bubbles, hand: Hand) -> Mask:
     """Too little to be ink by itself, but long, and perhaps all that a scan has left of a mark."""
-    least = 0.2 * hand.fill * ink.contrast if hand.is_known else 0
+    least = 0.2 * hand.fill * ink.contrast if hand.is_known else 0.02
     shapes = ink.shapes
-    is_plain = (ink.fill > np.maximum(least, 3 * ink.noise)) & (shapes.tone > 0.1 + 8 * ink.noise)
-    is_even = (ink.fill > np.maximum(least, max(0.02, 10 * ink.noise))) & (shapes.cover > 0.5)
+    is_plain = (ink.fill > np.maximum(least, 5 * ink.noise)) & (shapes.tone > 0.1 + 8 * ink.noise)
+    is_even = (ink.fill > np.maximum(least, 10 * ink.noise)) & (shapes.cover > 0.5)
     is_ruled = shapes.is_along_grid & (shapes.tone > 0.3 * hand.tone)
     is_ruled &= _faces(bubbles, is_ruled).any(axis=1)
     return np.asarray((is_plain | is_even | is_ruled) & (shapes.length > 1.15))
@@ -118,12 +129,12 @@ def _pressure(ink: Ink, hand: Hand) -> tuple[Mask, Mask]:
     likeness = tone / glare / hand.tone
     # A smudge can hold as much ink as a cross and still be far paler.
     weight = ink.fill / glare / max(hand.fill, 0.6 * hand.tone)
-    is_faded = (likeness < _ERASED) & (tone < _HARDLY_ERASED) & (weight < 0.4)
+    is_faded = (likeness < _ERASED) & (tone < _HARDLY_ERASED)
     # What an eraser misses is darker, but small.
-    is_remnant = (likeness < _PRESSED) & (tone < 0.33) & (weight < _LITTLE) & (shapes.length < 1.5)
+    is_remnant = (likeness < _PRESSED) & (tone < _REMNANT) & (shapes.length < _LONGEST_REMNANT)
     is_dark = (likeness > _PRESSED) | (weight > _PLENTY) | (tone > _NEVER_ERASED + 6 * ink.noise)
     is_clear = is_markable(ink) & (np.maximum(ink.fill, tone / 3) > _ABOVE_NOISE * ink.noise)
-    return is_faded | is_remnant, is_dark & is_clear
+    return (is_faded | is_remnant) & (weight < _LITTLE), is_dark & is_clear
 
 
 def _is_displaced_print(ink: Ink) -> Mask:
@@ -153,14 +164,16 @@ def _rings(ink: Ink, bubbles: Bubbles, mark: Mask) -> tuple[Mask, Mask, Mask]:
     scatter = -quantile(ink.ring[~mark & (ink.fill < FAINTEST_MARK)], 0.1)
     thinnest = max(_THINNEST_RING, 1.5 * scatter, _THINNEST_RING / 2 + 15 * ink.noise)
     middling = np.sort(ink.ring, axis=1)[:, SECTORS // 2]
-    is_inked = ink.ring > np.maximum(thinnest * ink.contrast, 0.25 * middling)[:, None]
+    sensitivity = min(thinnest, 2.5 * _THINNEST_RING) * ink.contrast
+    is_inked = ink.ring > np.maximum(sensitivity, 0.25 * middling)[:, None]
     # A heavier outline is no ring: some of the ink must lie on the paper outside it.
     is_outside = ink.halo.mean(axis=1) > 0.008 + 2 * ink.noise
     ringed = (middling > 1.6 * thinnest) & (is_inked.sum(axis=1) >= SECTORS - 2) & is_outside
     # Ink on the side of a marked neighbour is that neighbour's.
     is_own = ~_faces(bubbles, mark | ringed)
     nearly = (is_inked & is_own).sum(axis=1) >= 0.7 * SECTORS
-    nearly &= is_outside | (middling > 2.5 * thinnest * ink.contrast**2)
+    # With no empty bubbles to compare it with, an outline may be heavier by more.
+    nearly &= is_outside | (middling > (1.5 if ink.usual_outline else 2.5) * sensitivity)
     return ringed, nearly, ((ink.ring > 3 * thinnest) & is_own).sum(axis=1) >= 0.4 * SECTORS
 
 
@@ -172,7 +185,9 @@ def _ink_around(ink: Ink, bubbles: Bubbles, hand: Hand, mark: Mask) -> tuple[Mas
     own = (ink.halo - ink.haze[:, None]) * ~_faces(bubbles, mark)
     spill = own.mean(axis=1)
     fills = hand.is_known and not hand.crosses
-    around = (spill > (0.09 if fills else 0.06) * hand.tone) & (own.max(axis=1) > 0.2 * hand.tone)
+    around = (spill > (0.09 if fills else 0.06) * hand.tone + ink.noise) & (
+        own.max(axis=1) > 0.2 * hand.tone
+    )
     is_sprawling = hand.crosses and hand.spill > 0.08 * hand.tone
     is_alone = (bubbles.neighbours < 0).all(axis=1)
     is_as_usual = (spill > 0.7 * hand.spill) & (spill < 2 * hand.spill)

@@ -12,7 +12,12 @@ from scanner.verification import Verdict
 from templates.layout import Side
 
 # A bubble that shows less than this share of the usual outline is covered or gone.
-_LEAST_OUTLINE = 0.3
+_LEAST_OUTLINE, _MOST_OF_AN_OUTLINE = 0.3, 0.55
+# Where more than this share of the fields, and more than a few, hold ink that cannot be judged,
+# the page is too dirty for the others to be believed.
+_FILTHY, _A_FEW = 0.22, 4
+# The fill of a single speck, which may be all that a 1-bit scan keeps of pale pencil.
+_SPECK = 0.004
 # With less contrast than this left by glare, or less print left by the scanner, a mark could vanish.
 _LEAST_CONTRAST, _LEAST_WEIGHT = 0.35, 0.5
 
@@ -25,6 +30,8 @@ def read_fields(
     mark = looks.mark if side.identity else looks.mark & ~_is_cancelled(bubbles, ink, looks)
     marks = bubbles.count(mark)
     is_unsure = (bubbles.count(looks.doubt) > 0) | ((bubbles.count(looks.trace) > 0) & (marks == 0))
+    is_muddled = is_unsure & (bubbles.count(looks.line | ~ink.is_lit) == 0) & verdict.trusted
+    is_unsure |= np.count_nonzero(is_muddled) > max(_A_FEW, _FILTHY * len(marks))
     # Lines all along a field strike it out, or are a smear.
     is_unsure |= bubbles.count(looks.line & ~mark) > 2
     is_unsure |= _could_lose_a_mark(bubbles, ink, looks, marks, verdict) & (marks == 0)
@@ -69,7 +76,9 @@ def _could_lose_a_mark(
     barely = (bubbles.count((looks.doubt | looks.trace) & ~looks.line & ink.is_lit) > 0) & (
         marks == 0
     )
-    is_fading = np.count_nonzero(barely) > max(4, 0.2 * np.count_nonzero(marks))
+    is_fading = np.count_nonzero(barely) > max(_A_FEW, 0.2 * np.count_nonzero(marks))
+    specked = (bubbles.count(ink.fill > max(_SPECK, 6 * ink.noise)) > 0) & (marks == 0)
+    is_fading |= np.count_nonzero(specked) > max(2 * _A_FEW, np.count_nonzero(marks))
     return (bubbles.count(ink.contrast < _LEAST_CONTRAST) > 0) | is_bleached | is_fading
 
 
@@ -83,10 +92,14 @@ def _is_hidden(bubbles: Bubbles, ink: Ink, looks: Looks, marks: Indices, verdict
         return is_hidden | ~verdict.surrounded
     outline = ink.outline / ink.usual_outline / ink.contrast.clip(0.5)
     # A fax or a 1-bit scan keeps some outlines and loses others.
-    least = min(_LEAST_OUTLINE, 1 - 3 * (1 - quantile(outline[in_the_open], 0.2)))
+    scatter = 1 - quantile(outline[in_the_open], 0.2)
+    least = min(_LEAST_OUTLINE, 1 - 3 * scatter)
     if least < _LEAST_OUTLINE / 2:
         return is_hidden | ~verdict.surrounded
     gone = bubbles.count(is_clean & (outline < least))
+    # A cover may leave part of a bubble's outline and still hide the mark in it.
+    is_cut = is_clean & (outline < min(_MOST_OF_AN_OUTLINE, 1 - 5 * scatter))
+    is_hidden |= (bubbles.count(is_cut) > 0) & (marks == 0)
     # Correction fluid takes a bubble or two away, and a new mark then stands beside them.
     may_be_gone = np.minimum(2, bubbles.count(is_clean) // 2) * (marks == 1)
     return np.asarray(is_hidden | (gone > may_be_gone))

@@ -67,7 +67,7 @@ class Match:
         return self.is_readable, self.is_recognisable, fit + self.trusted * self.is_readable
 
 
-def best_of(matches: Iterable[Match | None]) -> Match | None:
+def _best_of(matches: Iterable[Match | None]) -> Match | None:
     """Of equals, the first."""
     return max(filter(None, matches), key=lambda match: match.rank, default=None)
 
@@ -79,28 +79,31 @@ def match_by_corners(picture: Picture, sides: Sequence[KnownSide]) -> Match | No
         quick = _refined(picture, marked[index], Placement.flat(guess.homography))
         if quick.is_settled and quick.verdict.found > _NEARLY_ALL:
             return quick
-        return best_of([_fitted(picture, marked[index], guess), quick])
+        return _best_of([_fitted(picture, marked[index], guess), quick])
     return None
 
 
 def match_by_features(
-    picture: Picture, sides: Sequence[KnownSide], efforts: Sequence[Effort] = EFFORTS
+    picture: Picture,
+    sides: Sequence[KnownSide],
+    best: Match | None = None,
+    efforts: Sequence[Effort] = EFFORTS,
 ) -> Match | None:
-    best = None
+    """Looks harder and harder for a better match than `best`, until one is settled."""
     for effort in efforts:
+        if best and best.is_settled:
+            break
         features = page_features(picture, effort)
         # A form of ours is seldom left for this to find.
         for known in sorted(sides, key=lambda known: known.identity is not None):
             for guess in feature_guesses(known.features(effort), features, effort):
                 match = _fitted(picture, known, guess)
-                best = best_of([best, match])
+                best = _best_of([best, match])
                 if match and match.is_settled:
                     break
             # Where some print differs, a later template may be the very version.
             if best and best.is_readable and best.is_settled and not best.verdict.replaced:
                 break
-        if best and best.is_settled:
-            break
     return best
 
 
@@ -112,7 +115,7 @@ def _fitted(picture: Picture, known: KnownSide, guess: Guess) -> Match | None:
         if placement is None:
             break
         match = _refined(picture, known, placement)
-        best = best_of([best, match])
+        best = _best_of([best, match])
         if match.is_settled and match.verdict.replaced < _MOST_REPLACED / 4:
             break
         if match.verdict.found < _LEAST_FOUND / 2 or len(match.verdict.matched) < 4:

@@ -23,6 +23,7 @@ GRAIN = (_FAINTEST_PRINT * PATCH / 4) ** 2
 _LEAST_CORNERNESS = 0.08
 # Marks spill over their bubbles by about this factor.
 _SPILL = 1.35
+_AMPLE = 180
 # Print repeats if it correlates this well with itself one bubble along.
 _REPEATS = 0.65
 _SAFE_PART_OF_A_PITCH = 0.28
@@ -82,7 +83,9 @@ def cut_patches(side: Side, bubbles: Bubbles) -> Patches:
     # A plain grid verifies nothing, and every second patch of it is enough to follow a bend.
     has_print = contrast[:, 0] > _FAINTEST_PRINT
     is_plain_grid = ~has_print | (likeness(looks).min(axis=1) > _REPEATS)
-    is_kept = ~is_plain_grid | ((corners // PATCH).sum(axis=1) % 2 == 0)
+    # So it is where identity cells tell the version, and there is plenty of print besides.
+    is_ample = bool(side.identity) and np.count_nonzero(~is_plain_grid) > _AMPLE
+    is_kept = ~(is_plain_grid | is_ample) | ((corners // PATCH).sum(axis=1) % 2 == 0)
     printed = np.flatnonzero(is_kept & has_print)
     kept = np.concatenate([printed, np.flatnonzero(is_kept & ~has_print)])
 

@@ -46,12 +46,14 @@ def size_of(grey: Grey) -> float:
     return math.sqrt(grey.size)
 
 
-def _sample(image: Grey, level: int, frames: Floats, size: int) -> Grey:
+def _sample(
+    image: Grey, level: int, frames: Floats, size: int, border: int = cv2.BORDER_REPLICATE
+) -> Grey:
     """One row of size x size pixels for each frame, from a picture halved `level` times."""
     frames = frames / np.float32(2**level)
     frames[:, :, 2] += 0.5 / 2**level - 0.5
     x, y = frames[:, 0] @ square_grid(size), frames[:, 1] @ square_grid(size)
-    return cast(Grey, cv2.remap(image, x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE))
+    return cast(Grey, cv2.remap(image, x, y, cv2.INTER_LINEAR, None, border))
 
 
 def _stride(frames: Floats) -> float:
@@ -104,9 +106,10 @@ class Picture:
         if level not in self._inks:
             grey = self.level(level)
             # Eroded, so that the rim of a shadow is not left over as a line of ink.
-            paper = cv2.resize(cv2.erode(self.paper, np.ones((3, 3), np.uint8)), grey.shape[::-1])
-            light = cv2.max(paper, round(self.white * _DIMMEST_PAPER))
-            self._inks[level] = cast(Grey, cv2.divide(cv2.subtract(paper, grey), light, scale=255))
+            paper = cv2.erode(self.paper, np.ones((3, 3), np.uint8))
+            paper = cv2.threshold(paper, self.white * _DIMMEST_PAPER, 0, cv2.THRESH_TOZERO)[1]
+            paper = cv2.resize(paper, grey.shape[::-1])
+            self._inks[level] = cast(Grey, cv2.divide(cv2.subtract(paper, grey), paper, scale=255))
         return self._inks[level]
 
     def ink_at(self, points: Floats) -> Grey:
@@ -131,14 +134,21 @@ class Picture:
         """Fine print, in frames of working pixels, one row for each."""
         stride = _stride(frames)
         level = min(max(0, round(math.log2(stride))), self._paper_level)
-        return _sample(self.fine_print(level, min(stride / 2**level, 3)), level, frames, size)
+        return _sample(
+            self.fine_print(level, min(stride / 2**level, 3)),
+            level,
+            frames,
+            size,
+            cv2.BORDER_CONSTANT,
+        )
 
     def darkness(self, frames: Floats, size: int) -> Floats:
         """Ink from 0 to 1 in as much detail as the frames ask for, one row for each."""
         level = self._level_for(_stride(frames))
-        grey = _sample(self.level(level), level, frames, size).astype(np.float32)
-        grey *= (self.gain / np.maximum(self.light(frames, size), 1)) @ _spreading(size)
-        return np.subtract(self.gain, grey, out=grey)
+        darkness = (-self.gain / np.maximum(self.light(frames, size), 1)) @ _spreading(size)
+        darkness *= _sample(self.level(level), level, frames, size)
+        darkness += self.gain
+        return darkness
 
     def light(self, frames: Floats, size: int) -> Floats:
         """The paper's brightness at a few points across each frame."""

@@ -1,7 +1,11 @@
 """A side of a template, made ready for reading only as far as the pages in hand require."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
+import numpy as np
+
+from scanner.areas import Areas
 from scanner.bubbles import Bubbles, collect_bubbles
 from scanner.corners import IdentityCells
 from scanner.features import Effort, Features, reference_features
@@ -41,8 +45,22 @@ class KnownSide:
     def meter(self) -> InkMeter:
         return InkMeter(self.bubbles)
 
+    @cached_property
+    def areas(self) -> Areas:
+        return Areas(self.side)
+
     def features(self, effort: Effort) -> Features:
         if effort not in self._features:
             blank = self.side.reference if self.side.reference_is_blank else self.bubbles.blank
             self._features[effort] = reference_features(blank, effort)
         return self._features[effort]
+
+
+def known_sides(templates: Sequence[Template]) -> list[KnownSide]:
+    """Every side, in order, but for those whose reference an earlier one has too."""
+    sides: list[KnownSide] = []
+    for template in templates:
+        for side in template.sides:
+            if not any(np.array_equal(side.reference, known.side.reference) for known in sides):
+                sides.append(KnownSide(template, side))
+    return sides

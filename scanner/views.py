@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from scanner.matching import best_of, match_by_corners, match_by_features
+from scanner.matching import match_by_corners, match_by_features
 from scanner.page import Page
 from scanner.picture import Picture
 from scanner.placement import Placement
@@ -46,7 +46,7 @@ def overlay(side: Side, page: Page | None = None) -> bytes:
     grey = side.reference
     if page is not None:
         picture, sides = Picture(page.grey), [KnownSide(Template("", Form("", ()), (side,)), side)]
-        match = best_of([match_by_corners(picture, sides), match_by_features(picture, sides)])
+        match = match_by_features(picture, sides, match_by_corners(picture, sides))
         if not (match and match.is_readable):
             raise TemplateError(f"The scan does not line up with the form's {side.name}.")
         grey = picture.straightened(match.placement, _everything(side))
@@ -68,4 +68,14 @@ def _draw_field(canvas: cv2.typing.MatLike, field: Field) -> None:
     centres = np.array([(bubble.x, bubble.y) for bubble in field.bubbles])
     for centre in centres.tolist():
         cv2.ellipse(canvas, (centre, field.bubble_size, 0), _BUBBLE_COLOUR, 1, cv2.LINE_AA)
+    width, height = field.bubble_size
+    # Above the first bubble of a row; the columns of an ID stand too close for that.
+    if np.ptp(centres[:, 0]) >= np.ptp(centres[:, 1]):
+        corner, text = centres[0] - (width / 2, 0.55 * height), field.name
+    else:
+        corner, text = centres[-1] + (-width / 2, 1.1 * height), field.name[-4:]
+    at = corner.round().astype(int).tolist()
+    cv2.putText(
+        canvas, text, at, cv2.FONT_HERSHEY_SIMPLEX, height / 65, _AREA_COLOUR, 1, cv2.LINE_AA
+    )
     cv2.polylines(canvas, [centres.round().astype(np.int32)], False, _AREA_COLOUR, 1, cv2.LINE_AA)
