@@ -26,8 +26,8 @@ GATHERED_CELLS = 1_000_000  # at once, to bound memory
 # Relative residuals: effects to well under 0.001 points; draws only feed averages of squares.
 EFFECT_TOLERANCE, DRAW_TOLERANCE = 1e-7, 1e-2
 MOST_ITERATIONS = 5000
-# Sampling noise in a variance falls with draws times levels; this keeps it near 1% or less.
-SAMPLED_LEVELS = 10_000
+# Sampling noise in a variance falls with draws times observations; this keeps it near 1% or less.
+SAMPLED_OBSERVATIONS = 400_000
 # Gives the width of a student's interval to about 2%, and of a rater's to about 8%.
 INTERVAL_DRAWS = 32
 
@@ -177,7 +177,7 @@ class IterativeSolver(Solver):
         return self.solve(totals, DRAW_TOLERANCE), totals
 
     def freedom(self) -> Floats:
-        count = int(np.clip(SAMPLED_LEVELS // self.design.sizes[:2].min(), 2, 8))
+        count = int(np.clip(SAMPLED_OBSERVATIONS // self.design.count, 2, 8))
         _, effects = self.equations.draws(count)
         estimates = effects + scale_rows(self._errors(count)[0], np.sqrt(self.penalty))
         return self.design.by_factor(np.mean(estimates**2, axis=1))

@@ -19,15 +19,15 @@ SEARCH_TOLERANCE = 1e-4  # relative residual of the effects while the ratios sti
 class Effort:
     """How closely to find the maximum."""
 
-    gain: float  # stop when a step promises less log likelihood than this
+    gain: float  # stop when a step promises less log likelihood than this, per observation
     exact_seconds: float  # the most that a step may cost before sampling takes over
 
 
 # Agrees with lme4 to four digits or more.
-PRECISE = Effort(gain=1e-9, exact_seconds=1.0)
-# Within a few hundredths of a standard error.
-QUICK = Effort(gain=1e-3, exact_seconds=0.01)
-ROUGH = Effort(gain=2.0, exact_seconds=0.01)
+PRECISE = Effort(gain=1e-11, exact_seconds=1.0)
+# The variances to about one percent.
+QUICK = Effort(gain=1e-5, exact_seconds=0.01)
+ROUGH = Effort(gain=5e-3, exact_seconds=0.01)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +63,9 @@ def search(
 ) -> Floats:
     """The likeliest ratio of each factor's variance to the residual's.
 
-    With `usual` ratios, each relative standard deviation has a gamma prior of shape two with its
-    mode there (Chung and others, 2013): worth about one observation, and never giving zero.
+    With `usual` ratios, the likelihood is multiplied by x / (1 + x^2) for each factor, x being its
+    relative standard deviation over the usual one. As in Chung and others (2013), this never
+    gives zero; it is worth about one observation, however far from usual the data are.
     """
     ratios, centred = start, values - values.mean()
     for _ in range(MOST_STEPS):
@@ -72,14 +73,14 @@ def search(
         # The second term makes a variance that heads for zero fall by a steady factor.
         curvature = information + np.diag(np.where(slope < 0, -slope, slope / 4) + 1e-9)
         if usual is not None:
-            excess = np.sqrt(ratios / usual)
-            slope = slope + (1 - excess) / 2
-            curvature += np.diag(excess / 4)
+            excess = ratios / usual
+            slope = slope + (1 - excess) / (1 + excess) / 2
+            curvature += np.diag(excess / (1 + excess) ** 2)
         slope[(ratios >= MOST_RATIO) & (slope > 0) | (ratios <= LEAST_RATIO) & (slope < 0)] = 0
         step = np.linalg.solve(curvature, slope)
         step /= max(1, np.abs(step).max() / LONGEST_STEP)
         ratios = np.clip(ratios * np.exp(step), LEAST_RATIO, MOST_RATIO)
-        if slope @ step / 2 < effort.gain:
+        if slope @ step / 2 < effort.gain * len(values):
             break
     return ratios
 
@@ -97,6 +98,6 @@ def _derivatives(solver: Solver, values: Floats) -> tuple[Floats, Floats]:
     apart = np.zeros((design.width, len(penalties)))
     apart[np.arange(design.width - 1), design.factor_of] = effects[:-1]
     pulls = scale_rows(apart, solver.penalty)
-    products = np.diag(penalties) - pulls.T @ solver.solve(pulls, DRAW_TOLERANCE / 10)
+    products = np.diag(penalties) - pulls.T @ solver.solve(pulls, DRAW_TOLERANCE)
     information = (products - np.outer(penalties, penalties) / squares) / (2 * residual)
     return slope, (information + information.T) / 2
