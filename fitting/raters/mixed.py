@@ -17,7 +17,8 @@ from fitting.raters.sheets import Sheets
 
 BENDS = (0.0, 0.6, 0.8, 0.9, 0.95)
 # The log likelihood by which a bent curve must beat the straight line, which is easier to defend.
-BEND_EVIDENCE = 2.0
+# Odds of about 50 to 1, since several curves are tried and a small class can favour one by luck.
+BEND_EVIDENCE = 4.0
 # Halo never vanishes, so a sheet's weight never grows in full proportion to its marks.
 MOST_MARK_SHARE = 0.8
 # Intervals are exact where that costs no more than this, and sampled beyond.

@@ -55,9 +55,9 @@ def test_weakly_linked_sites_are_named_and_paired_across():
         site: set(rows["student"]) for site, rows in sites
     }
     assert len(found.pairings) == 5
-    for pairing in found.pairings.itertuples():
-        homes = made.table.query("student == @pairing.student or rater == @pairing.rater")["site"]
-        assert homes.nunique() == 2
+    for student, _, rater in found.pairings.to_numpy():
+        theirs = (made.table["student"] == student) | (made.table["rater"] == rater)
+        assert made.table["site"][theirs].nunique() == 2
     assert not linkage(fit(simulate(Scenario(), 1).sheets)).is_weak
 
 
