@@ -152,11 +152,15 @@ def log(
     from scanform.cli.output import print_rows
     from scanform.store.changes import changes
     from scanform.store.opening import open_store
+    from scanform.store.setup_log import setup_changes
 
     with open_store(db) as store:
-        rows = [
+        rows: list[tuple[int | None, str, str, str, str]] = [
             (c.id, c.made_at, c.operator, c.summary, c.reason) for c in changes(store, page, -1)
         ]
+        if page is None:
+            rows += [(None, c.made_at, c.operator, c.what, c.reason) for c in setup_changes(store)]
+    rows.sort(key=lambda row: row[1], reverse=True)
     print_rows(["change", "when", "who", "what", "why"], rows)
 
 

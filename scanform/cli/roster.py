@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scanform.cli.options import DEFAULT_DB, Clerkship, Db, Rotation, TemplateName
+from scanform.cli.options import DEFAULT_DB, Clerkship, Db, Operator, Rotation, TemplateName
 from scanform.errors import UsageError
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ ISO_DATE = ["%Y-%m-%d"]
 @commands.command()
 def roster(
     file: Annotated[Path, typer.Argument(help="CSV or xlsx.")],
+    by: Operator,
     replace: Annotated[
         bool,
         typer.Option("--replace", help="Also drop whom its roles and rotations no longer list."),
@@ -33,11 +34,12 @@ def roster(
 
     rows = read_roster(file)
     with announcing_new_store(db), open_store(db, create=True) as store:
-        _present(load_roster(store, rows, replace))
+        _present(load_roster(store, rows, replace, by))
 
 
 @commands.command()
 def rotation(
+    by: Operator,
     name: Annotated[str | None, typer.Argument(help="Leave it out to list them all.")] = None,
     clerkship: Clerkship = None,
     start: Annotated[datetime | None, typer.Option(formats=ISO_DATE, help="First day.")] = None,
@@ -58,7 +60,8 @@ def rotation(
     with announcing_new_store(db), open_store(db, create=name is not None) as store:
         if name is not None:
             days = (start and start.date(), end and end.date())
-            _present(set_up_rotation(store, RotationPlan(name, clerkship or "", *days, number)))
+            plan = RotationPlan(name, clerkship or "", *days, number)
+            _present(set_up_rotation(store, plan, by))
         else:
             print_rows(
                 ["rotation", "clerkship", "number", "start", "end"],
@@ -85,7 +88,7 @@ def print_forms(
 ) -> None:
     """Write a blank form, or a rotation's pre-filled forms, as a PDF."""
     from scanform.cli.output import print_note, printable
-    from scanform.office.prefilling import prefill_forms
+    from scanform.office.prefilling import prefill_forms, printing_advice
     from scanform.records import DEFAULT_FORM
     from scanform.store.opening import open_store
     from templates.printing import print_sheets
@@ -94,16 +97,17 @@ def print_forms(
         raise UsageError(f"{output}: forms are written as PDF; end the name in .pdf.")
     if rotation is None and missing:
         raise UsageError("--missing needs a rotation; name it with --rotation.")
+    template = template or DEFAULT_FORM
     if rotation is None:
-        output.write_bytes(print_sheets(template or DEFAULT_FORM, paper=paper))
-        print(printable(f"Wrote a blank form to {output}. Print it on both sides."))
+        output.write_bytes(print_sheets(template, paper=paper))
+        print(printable(f"Wrote a blank form to {output}. {printing_advice(template)}"))
         return
     with open_store(db) as store:
-        done = prefill_forms(store, rotation, template or DEFAULT_FORM, paper, copies, missing)
+        done = prefill_forms(store, rotation, template, paper, copies, missing)
     output.write_bytes(done.pdf)
     for person in done.unprintable:
         print_note(f"No font here has the name of {person.role} {person.id}; the ID stands alone.")
-    print(printable(f"Wrote {done.sheets} sheets to {output}. Print them on both sides."))
+    print(printable(f"Wrote {done.sheets} sheets to {output}. {printing_advice(template)}"))
 
 
 def _present(loaded: "RosterLoaded") -> None:

@@ -12,6 +12,7 @@ from scanform.store.connection import Store
 from scanform.store.people import get_person
 from scanform.store.results import get_rule, scored_forms
 from scanform.store.rotations import Rotation
+from scanform.store.setup_log import log_setup
 
 
 @dataclass(frozen=True)
@@ -140,4 +141,7 @@ def waive(
         for each in chosen:
             by, why = (None, None) if undo else (operator, reason)
             rotations.set_waiver(store, id, each.student, each.rater, by, why)
+        # It names nobody, so that an erasure leaves nothing here; `status` lists the sheets.
+        what = f"Sheets {'expected again' if undo else 'waived'} in {rotation}: {len(chosen)}."
+        log_setup(store, operator, what, reason)
     return len(chosen)

@@ -62,16 +62,22 @@ def prefill_forms(
     return Printed(pdf, len(prints), tuple(sorted(unprintable, key=lambda person: person.id)))
 
 
+def printing_advice(template: str) -> str:
+    """A one-sided form printed duplex would put two students on one paper."""
+    two_sided = len(load_template(template).sides) > 1
+    return "Print on both sides." if two_sided else "Print on one side only."
+
+
 def _pairs(
     store: Store, rotation: rotations.Rotation, copies: int, only_missing: bool
 ) -> list[tuple[str, str]]:
-    pairs = rotations.expected_pairs(store, rotation.id)
-    missing = progress.not_returned(store, rotation.id)
     if only_missing:
+        missing = progress.not_returned(store, rotation.id)
         pairs = [(each.student, each.rater) for each in missing if not each.waived_by]
         if not pairs:
             raise ScanformError(f"No expected sheet of {rotation.name!r} is missing.")
         return pairs
+    pairs = rotations.expected_pairs(store, rotation.id)
     paired = {student for student, _ in pairs}
     unpaired = [s for s in rotations.enrolled_students(store, rotation.id) if s not in paired]
     if len(pairs) + copies * len(unpaired) > MOST_SHEETS:

@@ -9,6 +9,7 @@ from scanform.roster_rows import ROLES, Person, Role, Roster, RotationPlan
 from scanform.store import people, rotations
 from scanform.store.connection import Store
 from scanform.store.progress import waiting_pages
+from scanform.store.setup_log import log_setup
 from scanform.store.sheets import pages_a_roster_may_change
 
 
@@ -37,7 +38,7 @@ class RosterLoaded:
         return [f"{label}: {count}." for label, count in counts.items() if count]
 
 
-def load_roster(store: Store, roster: Roster, replace: bool = False) -> RosterLoaded:
+def load_roster(store: Store, roster: Roster, replace: bool = False, operator: str = "") -> RosterLoaded:
     """Adds and updates, all or nothing.
 
     With `replace`, the roster is the whole truth about the roles and rotations that it lists.
@@ -55,17 +56,26 @@ def load_roster(store: Store, roster: Roster, replace: bool = False) -> RosterLo
         Settler(store).settle(pages_a_roster_may_change(store))
         still_waiting = waiting_pages(store)
         stored = dict.fromkeys(people.find_person(store, p.role, p.id) for p in kept)
-    return RosterLoaded(
-        roster,
-        nameless=tuple(person for person in stored if person and not person.name),
-        erased=len(mentioned) - len(kept),
-        released=len(waiting - still_waiting),
-        held=len(still_waiting - waiting),
-    )
+        loaded = RosterLoaded(
+            roster,
+            nameless=tuple(person for person in stored if person and not person.name),
+            erased=len(mentioned) - len(kept),
+            released=len(waiting - still_waiting),
+            held=len(still_waiting - waiting),
+        )
+        log_setup(store, operator, _for_the_log(loaded, replace))
+    return loaded
 
 
-def set_up_rotation(store: Store, plan: RotationPlan) -> RosterLoaded:
-    return load_roster(store, Roster(rotations=(plan,)), replace=True)
+def set_up_rotation(store: Store, plan: RotationPlan, operator: str = "") -> RosterLoaded:
+    return load_roster(store, Roster(rotations=(plan,)), replace=True, operator=operator)
+
+
+def _for_the_log(loaded: RosterLoaded, replace: bool) -> str:
+    plans = loaded.roster.rotations
+    if plans and loaded.roster == Roster(rotations=plans):
+        return f"Rotations set up: {', '.join(plan.name for plan in plans)}."
+    return " ".join([f"Roster {'replaced' if replace else 'loaded'}.", *loaded.sentences])
 
 
 def _everyone_in(roster: Roster) -> list[Person]:

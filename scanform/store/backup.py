@@ -8,8 +8,9 @@ from scanform.errors import ScanformError
 from scanform.store.connection import Store, now
 
 
-def write_backup(store: Store, target: Path) -> None:
+def write_backup(store: Store, target: str | os.PathLike[str]) -> None:
     """The copy appears under its name only once it is whole and checked."""
+    target = Path(target)
     if target.exists():
         raise ScanformError(f"{target}: this exists already; give the backup a new name.")
     if not target.parent.is_dir():

@@ -1,5 +1,6 @@
 """Creating a store, and bringing an older one up to this version's schema."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -15,8 +16,9 @@ KEPT_LOG_BYTES = 32_000_000
 MIGRATIONS: tuple[tuple[str, ...], ...] = (("record.sql", "results.sql"),)
 
 
-def open_store(path: Path, create: bool = False) -> Store:
+def open_store(path: str | os.PathLike[str], create: bool = False) -> Store:
     """Opens the store at `path`; only commands that add data pass `create`."""
+    path = Path(path)
     if not store_exists(path):
         if not create:
             raise StoreError(

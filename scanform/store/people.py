@@ -71,11 +71,15 @@ def note_people(store: Store, seen: Iterable[Person]) -> None:
 
 
 def put_on_roster(store: Store, listed: Iterable[Person]) -> None:
-    """Adds or updates people. What a row leaves empty stays, and so do an ID's leading zeros."""
+    """Adds or updates people. What a row leaves empty stays, and so do an ID's leading zeros.
+
+    Only a row with a name changes an ID's letter case.
+    """
     store.run_many(
         """INSERT INTO people VALUES (?, ?, ?, ?, ?, ?, 1)
            ON CONFLICT (role, key) DO UPDATE SET
-               id = iif(on_roster AND length(id) > length(excluded.id), id, excluded.id),
+               id = iif(on_roster AND length(id) + (excluded.name = '') > length(excluded.id),
+                        id, excluded.id),
                name = coalesce(nullif(excluded.name, ''), name),
                type = coalesce(nullif(excluded.type, ''), type),
                site = coalesce(nullif(excluded.site, ''), site),

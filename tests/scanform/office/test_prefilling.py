@@ -52,3 +52,8 @@ def test_a_blank_form_needs_no_store(cli, tmp_path):
         595,
         842,
     ]
+
+
+def test_only_a_form_with_a_back_is_to_be_printed_on_both_sides(cli):
+    assert "both sides" in cli("print", "-o", "ward.pdf").out
+    assert "one side only" in cli("print", "--template", "osce", "-o", "osce.pdf").out

@@ -50,3 +50,9 @@ def test_the_rotation_command_sets_up_changes_and_lists(cli, store):
     assert require_rotation(store, "Fall").clerkship == "Surgery"
     listed = cli("rotation").out.splitlines()[2]
     assert listed.split() == ["Spring", "Surgery", "-", "2027-03-01", "-"]
+
+
+def test_a_list_of_pairs_does_not_respell_an_id(store):
+    roster(store, ["S01"])
+    roster(store, enrolment=[("s01", "1")])
+    assert people(store, "student")["S01"].id == "S01"
