@@ -17,6 +17,7 @@ _HANDWRITTEN = ("comments", "signature")
 # Half of a code is black. A pen stroke or a staple darkens far less of its area than this.
 _LEAST_CODE_INK = 0.22
 _CODE_SAMPLES = 24
+_QR = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
 # The side of the code's area in pixels: quick first, then roomier.
 _CODE_SIZES = (110, 220)
 
@@ -36,9 +37,7 @@ class Areas:
         if area is None or not _holds_a_code(picture, placement, area):
             return None
         for image, binarizer in _views_of_code(picture, placement, area):
-            found = zxingcpp.read_barcode(
-                image, zxingcpp.BarcodeFormat.QRCode, try_downscale=False, binarizer=binarizer
-            )
+            found = zxingcpp.read_barcode(image, _QR, try_downscale=False, binarizer=binarizer)
             if found:
                 return str(found.text)
         return ""

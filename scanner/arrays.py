@@ -1,17 +1,18 @@
 """Array types, and the few sums that the reader does everywhere."""
 
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+# Single precision wherever there are many.
+Floats = NDArray[np.floating[Any]]
 Matrix = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
 
-def quantile(values: NDArray[np.number], share: float) -> float:
+def quantile(values: Floats, share: float) -> float:
     """The nearest of the values, or 0 of none. numpy's own takes twenty times as long."""
     if not values.size:
         return 0.0
@@ -31,5 +32,5 @@ def grid_points(shape: tuple[int, int]) -> Floats:
 
 def gradients(squares: Floats, size: int) -> Floats:
     """Of rows of size x size pixels: across and down, of shape (n, 2, pixels)."""
-    down, across = np.gradient(squares.reshape(-1, size, size), axis=(1, 2))
-    return np.stack([across, down], axis=1).reshape(-1, 2, size**2)
+    slopes = np.gradient(squares.reshape(-1, size, size), axis=(2, 1))
+    return np.stack(slopes, axis=1).reshape(-1, 2, size**2)

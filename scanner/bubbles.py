@@ -1,6 +1,7 @@
 """A side's bubbles as arrays, and what each looks like when empty."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import cv2
 import numpy as np
@@ -34,10 +35,11 @@ _LABELS_DIFFER_BY = 0.12
 class Bubbles:
     """Every bubble of a side, field after field.
 
-    `starts` is the first bubble of each field, and `fields` the field of each bubble. `neighbours`
-    gives the bubble that lies close by in each sector, or -1, and `vicinity` the nearest few,
-    itself among them. `empty` holds a cell of darkness for
-    each bubble, and `blank` is the reference with those that are marked there (`is_marked`) painted out.
+    - `starts`: the first bubble of each field. `fields`: the field of each bubble.
+    - `neighbours`: the bubble that lies close by in each sector, or -1.
+    - `vicinity`: the nearest few bubbles, itself first.
+    - `empty`: a cell of darkness for each bubble, as it looks unmarked.
+    - `blank`: the reference, with the bubbles that are marked there (`is_marked`) painted out.
     """
 
     centres: Floats
@@ -62,6 +64,14 @@ class Bubbles:
     def count(self, chosen: Mask) -> Indices:
         """The chosen bubbles in each field."""
         return np.bincount(self.fields[chosen], minlength=len(self.starts))
+
+    def any(self, chosen: Mask) -> Mask:
+        """The fields with a chosen bubble."""
+        return self.count(chosen) > 0
+
+    def is_greatest(self, values: Floats) -> Mask:
+        """The bubbles with the greatest value in their field."""
+        return cast(Mask, values == np.maximum.reduceat(values, self.starts)[self.fields])
 
 
 def sector_of(x: Floats, y: Floats) -> Indices:

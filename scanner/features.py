@@ -35,6 +35,10 @@ _CLEARLY_BEST = 0.88
 _FEWEST_INLIERS = 7
 # Matched features turn alike to within this many degrees, even in perspective.
 _TURN_SPREAD = 22
+# Lifts faint print towards the marks, which would otherwise take every feature.
+_LIFT = (255 * np.sqrt(np.clip((np.arange(256) - 6) / 160, 0, 1))).astype(np.uint8)
+# In working pixels: how far off a matched feature may lie.
+_TOLERANCE = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +61,7 @@ def reference_features(reference: Grey, effort: Effort) -> Features:
 
 
 def page_features(picture: Picture, effort: Effort) -> Features:
-    """Features of the sheet alone, at a size that does not depend on how much table surrounds it."""
+    """Features of the sheet alone, at one size however much table surrounds it."""
     is_paper = (picture.paper > 0.45 * picture.white).view(np.uint8)
     zoom = size_of(picture.grey) / size_of(is_paper)
     sheet_size = max(zoom * np.count_nonzero(is_paper) ** 0.5, size_of(picture.grey) / 4)
@@ -76,9 +80,7 @@ def page_features(picture: Picture, effort: Effort) -> Features:
 
 
 def _detect(ink: Grey, to_source: Matrix, count: int, scales: int, size: float) -> Features:
-    # The square root lifts faint print towards the marks, which would otherwise take every feature.
-    lifted = cv2.LUT(ink, _LIFT)
-    padded = cv2.copyMakeBorder(lifted, *[_BORDER] * 4, cv2.BORDER_CONSTANT)
+    padded = np.pad(cv2.LUT(ink, _LIFT), _BORDER)
     orb = cv2.ORB.create(count, _SCALE_STEP, scales, edgeThreshold=_BORDER, fastThreshold=25)
     keypoints, descriptors = orb.detectAndCompute(padded, None)
     if not keypoints:
@@ -89,13 +91,10 @@ def _detect(ink: Grey, to_source: Matrix, count: int, scales: int, size: float) 
     return Features(project(to_source, points), angles, cast(Grey, descriptors), size)
 
 
-_LIFT = (255 * np.sqrt(np.clip((np.arange(256) - 6) / 160, 0, 1))).astype(np.uint8)
-
-
 def feature_guesses(reference: Features, page: Features, effort: Effort) -> Iterator[Guess]:
     """The best-supported fit, then the best among the matches that it leaves out, and so on."""
     sources, targets, turns = _matches(reference, page)
-    tolerance = 5 * page.size / WORKING_SIZE
+    tolerance = _TOLERANCE * page.size / WORKING_SIZE
     for _ in range(effort.guesses):
         if len(turns) < _FEWEST_INLIERS:
             return
@@ -115,12 +114,15 @@ def feature_guesses(reference: Features, page: Features, effort: Effort) -> Iter
 def _matches(reference: Features, page: Features) -> tuple[Floats, Floats, Floats]:
     if len(reference.points) < 3 or not len(page.points):
         return page.points[:0], page.points[:0], page.angles[:0]
-    gaps, nearest = cv2.batchDistance(
+    found = cv2.batchDistance(
         page.descriptors, reference.descriptors, cv2.CV_32S, normType=cv2.NORM_HAMMING, K=3
     )
+    gaps, nearest = (np.asarray(part, np.intp) for part in found)
     # The same spot at another scale is no rival.
     spots = reference.points[nearest]
-    elsewhere = np.abs(spots - spots[:, :1]).max(axis=2) > 5 * reference.size / WORKING_SIZE
+    elsewhere = (
+        np.abs(spots - spots[:, :1]).max(axis=2) > _TOLERANCE * reference.size / WORKING_SIZE
+    )
     runner_up = np.where(elsewhere[:, 1], gaps[:, 1], gaps[:, 2])
     kept = gaps[:, 0] < _CLEARLY_BEST * runner_up
     best = nearest[kept, 0]
@@ -128,8 +130,7 @@ def _matches(reference: Features, page: Features) -> tuple[Floats, Floats, Float
 
 
 def _fits(sources: Floats, targets: Floats, tolerance: float) -> list[Matrix]:
-    """A similarity and a homography. The second can bend to chance matches, so it must earn first
-    place."""
+    """A similarity, and a homography. That can bend to chance matches, so it seldom goes first."""
     if len(sources) < _FEWEST_INLIERS:
         return []
     similarity, inliers = cv2.estimateAffinePartial2D(
@@ -152,7 +153,7 @@ def _fits(sources: Floats, targets: Floats, tolerance: float) -> list[Matrix]:
 def _crowded(points: Floats, size: float) -> Floats:
     """The points with company. A lone match may be a bubble off."""
     company = (distances(points, points) < 0.16 * size).sum(axis=1)
-    return points[company >= min(4, company.max())]
+    return cast(Floats, points[company >= min(4, company.max())])
 
 
 def _is_plausible(homography: Matrix, reference: Features, page: Features) -> bool:

@@ -58,7 +58,7 @@ def usual_hand(ink: Ink, bubbles: Bubbles) -> Hand:
     fill, shapes = ink.fill, ink.shapes
     is_likely = is_markable(ink) & (shapes.length > SHORTEST_STROKE) & (shapes.line_ends < 2)
     is_likely &= shapes.offset < OFF_CENTRE
-    marks = is_likely & (fill == np.maximum.reduceat(fill, bubbles.starts)[bubbles.fields])
+    marks = is_likely & bubbles.is_greatest(fill)
     lone = is_likely & (bubbles.count(is_likely) == 1)[bubbles.fields]
     strokes = np.count_nonzero(fill[lone] < _SOLID * shapes.tone[lone])
 

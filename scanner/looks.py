@@ -69,6 +69,7 @@ def look_at(ink: Ink, bubbles: Bubbles) -> Looks:
 
     candidate = is_there & ~is_slight & ~is_stray & ~is_pale
     mark = candidate & is_firm & ~is_line & ~_is_displaced_print(ink)
+    mark &= ~_is_overflow(ink, bubbles)
     ringed, nearly_ringed, half_ringed = _rings(ink, bubbles, mark)
     mark |= ringed
     around, is_wide_cross = _ink_around(ink, bubbles, hand, mark)
@@ -141,6 +142,14 @@ def _is_displaced_print(ink: Ink) -> Mask:
     """An outline that is out of place adds a little ink inside, and lacks it where it should be."""
     is_lacking = ink.outline < 0.5 * ink.usual_outline * ink.contrast
     return is_lacking & (ink.fill < 2 * FAINTEST_MARK) & (ink.usual_outline > DROPPED_OUT)
+
+
+def _is_overflow(ink: Ink, bubbles: Bubbles) -> Mask:
+    """Ink that leans towards a far fuller neighbour, and is joined to it."""
+    shapes, each = ink.shapes, np.arange(len(ink.fill))
+    beyond = np.append(ink.fill + ink.haze, 0)[bubbles.neighbours[each, shapes.bearing]]
+    is_joined = ink.halo[each, shapes.bearing] > 0.6 * shapes.tone
+    return (shapes.offset > OFF_CENTRE / 2) & (beyond > 1.5 * ink.fill) & is_joined
 
 
 def _faces(bubbles: Bubbles, chosen: Mask) -> Mask:

@@ -31,7 +31,7 @@ def is_written_over(strip: Grey, printed: Grey) -> bool:
     seen, likeness = _aligned(seen, name)
     black = quantile(seen[is_letter], 0.8)
     # Copying thickens letters by up to a pixel all round, and blur spreads them further.
-    thickened = cv2.GaussianBlur(cv2.dilate(name, np.ones((3, 3), np.uint8)), (0, 0), 1.0)
+    thickened = _blurred(cv2.dilate(name, np.ones((3, 3), np.uint8)), 1.0)
     is_added = seen > black * (1.5 * thickened + _ADDED)
     is_struck = _darkest_run(seen, name, thickened) > black * _ADDED
     return likeness < _SAME_NAME or is_struck or _has_a_stroke(is_added)
@@ -40,7 +40,7 @@ def is_written_over(strip: Grey, printed: Grey) -> bool:
 def _darkest_run(seen: Floats, name: Floats, thickened: Floats) -> float:
     """The most ink that the print cannot explain along a level line: a line through close letters
     shows too little between them to be seen as a stroke."""
-    soft = cv2.GaussianBlur(name, (0, 0), 1.0)
+    soft = _blurred(name, 1.0)
     layers = np.stack([name, soft, thickened]).reshape(3, -1)
     mix = np.linalg.solve(layers @ layers.T, layers @ seen.ravel())
     added = (seen - (mix @ layers).reshape(seen.shape))[: -2 * _SLACK]
@@ -52,11 +52,14 @@ def _aligned(seen: Floats, name: Floats) -> tuple[Floats, float]:
     length = np.flatnonzero(name.max(axis=0) > 0.5)[-1] + 1
     padded = np.pad(seen, _SLACK)
     window, soft = (
-        cv2.GaussianBlur(image, (0, 0), 1.5)
-        for image in (padded[:, : length + 2 * _SLACK], name[:, :length])
+        _blurred(image, 1.5) for image in (padded[:, : length + 2 * _SLACK], name[:, :length])
     )
     _, likeness, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(window, soft, cv2.TM_CCOEFF_NORMED))
-    return cast(Floats, padded[y : y + len(seen), x : x + seen.shape[1]]), likeness
+    return padded[y : y + len(seen), x : x + seen.shape[1]], likeness
+
+
+def _blurred(image: cv2.typing.MatLike, sigma: float) -> Floats:
+    return cast(Floats, cv2.GaussianBlur(image, (0, 0), sigma))
 
 
 def _has_a_stroke(is_added: Mask) -> bool:

@@ -153,7 +153,7 @@ class Picture:
     def light(self, frames: Floats, size: int) -> Floats:
         """The paper's brightness at a few points across each frame."""
         spread = (size - 1) / (_PAPER_SAMPLES - 1)
-        sparse = frames * np.float32([spread, spread, 1])
+        sparse = frames * np.array([spread, spread, 1], np.float32)
         return _sample(self.paper, self._paper_level, sparse, _PAPER_SAMPLES).astype(np.float32)
 
     def is_lit(self, frames: Floats, size: int) -> Mask:

@@ -7,8 +7,8 @@ from scanner.arrays import Mask
 from templates.layout import Grey
 
 _PROBES = 24
-# The widest streak, as a share of the page (about 1.5 mm).
-_WIDEST = 0.007
+# The widest streak, as a share of the page (about 4 mm).
+_WIDEST = 0.018
 # Grey levels by which a streak is darker than the paper beside it.
 _LEAST_DEPTH = 14
 # Print hides a streak from some probes. No printed line reaches the first and last of them.
@@ -16,7 +16,7 @@ _LEAST_SEEN = 0.7
 
 
 def without_streaks(grey: Grey) -> Grey:
-    """The page with each streak, down or across, painted over from its two sides."""
+    """The page with each streak, down or across, painted over from its lighter side."""
     down, across = _streaked_columns(grey), _streaked_columns(grey.T)
     if not (down.any() or across.any()):
         return grey
@@ -42,4 +42,4 @@ def _paint_over(grey: Grey, is_streak: Mask) -> None:
     is_streak = np.convolve(is_streak, [True] * 3, "same")
     bad, good = np.flatnonzero(is_streak), np.flatnonzero(~is_streak)
     after = np.searchsorted(good, bad).clip(1, len(good) - 1)
-    grey[:, bad] = grey[:, good[after - 1]] // 2 + grey[:, good[after]] // 2
+    grey[:, bad] = np.maximum(grey[:, good[after - 1]], grey[:, good[after]])

@@ -41,7 +41,7 @@ class Verdict:
     """What a page shows of a side's print.
 
     - `matched`: the centres of the patches that show their print.
-    - `found` and `replaced`: the shares of the print that are in place, and swapped for other print.
+    - `found` and `replaced`: the shares of the print that are in place, and swapped for other.
     - `is_reworded`: words level with the bubbles are other words.
     - `weight`: the print's contrast, where the reference has 1.
     - `trusted`: the fields that are shown to be in place. No other may be read.
@@ -111,7 +111,7 @@ class Verification:
         )
 
     def _differences(self, steady: Floats, weight: float, which: Mask) -> Floats:
-        """The energy that some patches lack, and that they have in excess, as shares of their own."""
+        """The energy that some patches lack, and have in excess, as shares of their own."""
         patches, chosen = self._patches, np.flatnonzero(which)
         expected = np.float32(weight) * patches.pictures[chosen] * patches.steady[chosen]
         energy = np.maximum(np.vecdot(expected, expected), 1)

@@ -1,5 +1,7 @@
 """Pictures for people: parts of a stored page, and a template drawn over its paper."""
 
+from typing import cast
+
 import cv2
 import numpy as np
 
@@ -10,7 +12,7 @@ from scanner.placement import Placement
 from scanner.sides import KnownSide
 from templates.errors import TemplateError
 from templates.form import Form
-from templates.layout import Area, Field, Side, Template
+from templates.layout import Area, Field, Grey, Side, Template
 
 _BUBBLE_COLOUR = (40, 40, 220)
 _AREA_COLOUR = (200, 110, 0)
@@ -18,7 +20,7 @@ _AREA_COLOUR = (200, 110, 0)
 
 def crop(image: bytes, placement: bytes, side: Side, area: Area) -> bytes:
     """An area of a stored page, straightened, at the reference's scale. A JPEG."""
-    grey = cv2.imdecode(np.frombuffer(image, np.uint8), cv2.IMREAD_GRAYSCALE)
+    grey = cast(Grey, cv2.imdecode(np.frombuffer(image, np.uint8), cv2.IMREAD_GRAYSCALE))
     upright = Picture(grey).straightened(Placement.from_bytes(placement), area)
     return cv2.imencode(".jpg", upright, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
 
