@@ -58,7 +58,7 @@ def rater_diagnostics(fit: Fit) -> pd.DataFrame:
         }
     )
     raters = fit.raters.join(table, on="id")
-    return raters.assign(remark=_remarks(raters, count.to_numpy(np.float64)))
+    return raters.assign(remark=_remarks(raters, np.asarray(count, np.float64)))
 
 
 def _misses(fit: Fit) -> pd.DataFrame:

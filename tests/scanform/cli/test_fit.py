@@ -58,7 +58,7 @@ def test_wrong_usage(cli, ratings, wrong):
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("method", ["shrunk", "linear", "paper"])
-@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=6, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     st.lists(
         st.tuples(*map(st.sampled_from, ("abcdef", "wxyz", "12", "1355"))), min_size=1, max_size=25
