@@ -72,6 +72,12 @@ class PageRecord:
         return self.kind == "front" or (self.kind == "rejected" and self.template is not None)
 
     @property
+    def has_two_neighbours(self) -> bool:
+        """A back without a serial that, going by the order, is of the front on either side."""
+        undecided = self.between_fronts and self.neighbour is None
+        return self.kind == "back" and undecided and self.serial is None
+
+    @property
     def kept_beside(self) -> set[int]:
         return {int(page) for page in self.corrections.get(KEPT, "").split()}
 

@@ -49,20 +49,26 @@ def list_doubts(rotation: Rotation = None, json: Json = False, db: Db = DEFAULT_
 @review.command()
 def show(
     page: Page,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The JPEG to write.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Also write its image, as a JPEG.")
+    ] = None,
     db: Db = DEFAULT_DB,
 ) -> None:
-    """Write a page's stored image."""
+    """Show where a page came from, whom it names, its marks and its doubts."""
+    from scanform.cli.output import printable
     from scanform.errors import ScanformError
+    from scanform.office.describing import describe_page
     from scanform.store.opening import open_store
     from scanform.store.pages import image_of
 
-    if output.suffix.casefold() not in (".jpg", ".jpeg"):
+    if output and output.suffix.casefold() not in (".jpg", ".jpeg"):
         raise UsageError(f"{output}: the image is a JPEG; end the name in .jpg.")
-    with open_store(db) as store:
-        if not (image := image_of(store, page)):
-            raise ScanformError(f"{db}: no image of page {page} is kept.")
-    output.write_bytes(image)
+    with open_store(db) as store, store.snapshot():
+        print("\n".join(printable(line).rstrip() for line in describe_page(store, page)))
+        if output:
+            if not (image := image_of(store, page)):
+                raise ScanformError(f"{db}: no image of page {page} is kept.")
+            output.write_bytes(image)
 
 
 @review.command("set")

@@ -88,10 +88,9 @@ def print_forms(
 ) -> None:
     """Write a blank form, or a rotation's pre-filled forms, as a PDF."""
     from scanform.cli.output import print_note, printable
-    from scanform.office.prefilling import prefill_forms, printing_advice
+    from scanform.office.prefilling import blank_form, prefill_forms, printing_advice
     from scanform.records import DEFAULT_FORM
     from scanform.store.opening import open_store
-    from templates.printing import print_sheets
 
     if output.suffix.casefold() != ".pdf":
         raise UsageError(f"{output}: forms are written as PDF; end the name in .pdf.")
@@ -99,7 +98,7 @@ def print_forms(
         raise UsageError("--missing needs a rotation; name it with --rotation.")
     template = template or DEFAULT_FORM
     if rotation is None:
-        output.write_bytes(print_sheets(template, paper=paper))
+        output.write_bytes(blank_form(template, paper, db))
         print(printable(f"Wrote a blank form to {output}. {printing_advice(template)}"))
         return
     with open_store(db) as store:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 
-from scanform.records import FRONT, PageKind, PageRecord
+from scanform.records import EXCLUDED, FRONT, PageKind, PageRecord
 from scanform.store.connection import Store
-from scanform.store.pages import fronts_with_serial, load_page
+from scanform.store.pages import fronts_with_serial, load_page, page_at
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,25 @@ def _alternating_stretches(kinds: Sequence[PageKind]) -> Iterator[list[int]]:
         yield stretch
 
 
+def pairs_implied(store: Store, back: PageRecord, front: PageRecord) -> Iterator[tuple[int, int]]:
+    """Once a front has its back, the back on its other side must be of the front beyond, and so on.
+
+    Gives (back, front) pairs, as far as no person has decided otherwise.
+    """
+    step = front.number - back.number
+    if not (back.has_two_neighbours and front.file == back.file and abs(step) == 1):
+        return
+    for number in count(back.number + 2 * step, 2 * step):
+        next_back, beyond = (page_at(store, back.file, n) for n in (number, number + step))
+        if not (next_back and next_back.has_two_neighbours and beyond):
+            return
+        if FRONT in next_back.corrections or EXCLUDED in next_back.corrections:
+            return
+        if not _may_be_one_sheet(next_back, beyond):
+            return
+        yield next_back.id, beyond.id
+
+
 def front_of(store: Store, back: PageRecord) -> PageRecord | None:
     """By a person's word, else by serial, else by order where the two codes do not gainsay it."""
     if FRONT in back.corrections:
@@ -72,7 +92,11 @@ def front_of(store: Store, back: PageRecord) -> PageRecord | None:
         return None
     if neighbour is None or neighbour.kind == "erased":
         return neighbour if not back.serial else None
-    if not neighbour.is_sheet or (back.serial and neighbour.serial):
-        return None
-    alike = (back.ink.code is None) == (neighbour.ink.code is None) or neighbour.kind == "rejected"
-    return neighbour if alike and back.template == neighbour.template else None
+    return neighbour if _may_be_one_sheet(back, neighbour) else None
+
+
+def _may_be_one_sheet(back: PageRecord, front: PageRecord) -> bool:
+    if not front.is_sheet or (back.serial and front.serial):
+        return False
+    alike = (back.ink.code is None) == (front.ink.code is None) or front.kind == "rejected"
+    return alike and back.template == front.template

@@ -62,7 +62,12 @@ class Settler:
             if sheet and not sheet.duplicate_of
             for other in sheets.later_related(self.store, sheet, page.serial)
         ]
-        return sorted({*later, *sheets.dependants_of(self.store, page)})
+        affected = {*later, *sheets.dependants_of(self.store, page)}
+        if page.has_two_neighbours and (
+            earlier := pages.nearest_undecided_back(self.store, page, later=False)
+        ):
+            affected.add(earlier)
+        return sorted(affected)
 
     def _decide(
         self, page: PageRecord, fate: Fate, reason: str = "", doubts: Iterable[Doubt] = ()
@@ -135,6 +140,10 @@ class Settler:
         first = pages.first_twin(self.store, back)
         if twin := first.id if first else pages.paired_twin(self.store, back):
             return self._decide(back, "duplicate", f"It is page {twin} again.")
+        # Most backs follow their fronts, and then the answer for the last settles all before it.
+        asks_later = back.has_two_neighbours and not front
+        if asks_later and pages.nearest_undecided_back(self.store, back, later=True):
+            return self._decide(back, "review", "It waits on the answer for a later back.")
         reason = "It is unclear which front this back belongs to."
         if front:
             reason = "This back has comments, but its front has no marks."

@@ -72,8 +72,10 @@ def _require_settled(store: Store, person: Person, touched: list[PageRecord]) ->
         page.id
         for page in touched
         for doubt in pages.doubts_on(store, page.id)
-        if doubt.kind == "conflict" or not (page.id in own or (page.kind == "back" and page.serial))
+        if page.is_sheet and (doubt.kind == "conflict" or page.id not in own)
     }
+    loose = [page for page in touched if page.kind == "back" and not (page.front or page.serial)]
+    open_pages |= {back.id for back in loose if back.fate == "review"}
     if open_pages:
         raise ScanformError(
             f"Page {', '.join(map(str, sorted(open_pages)))} may be this person's or bear on "

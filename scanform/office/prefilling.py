@@ -1,17 +1,19 @@
-"""A rotation's forms with the names already on them."""
+"""Forms to print: blank, or a rotation's with the names already on them."""
 
 import secrets
 from dataclasses import dataclass
+from pathlib import Path
 
 from scanform.errors import ScanformError
 from scanform.records import DEFAULT_FORM
 from scanform.roster_rows import Person
 from scanform.store import progress, rotations
 from scanform.store.connection import Store
+from scanform.store.opening import open_store, store_exists
 from scanform.store.people import people
 from scanform.store.prints import Print, add_prints
 from scanform.store.templates import remember_template
-from templates.loading import load_template
+from templates.loading import builtin_names, load_template
 from templates.printing import Prefill, print_sheets
 from templates.typesetting import missing_characters
 
@@ -60,6 +62,15 @@ def prefill_forms(
         remember_template(store, as_printed)
         add_prints(store, prints)
     return Printed(pdf, len(prints), tuple(sorted(unprintable, key=lambda person: person.id)))
+
+
+def blank_form(template: str, paper: str, db: Path) -> bytes:
+    """A store that exists learns the form, so that it knows the scans when they come."""
+    pdf = print_sheets(template, paper=paper)
+    if template not in builtin_names() and store_exists(db):
+        with open_store(db) as store:
+            remember_template(store, load_template(template))
+    return pdf
 
 
 def printing_advice(template: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from scanform.errors import ScanformError
+from scanform.intake.pairing import pairs_implied
 from scanform.intake.sameness import rivals_of
 from scanform.intake.settling import Settler
 from scanform.office.answers import checked_answer
@@ -80,12 +81,15 @@ class Reviewer:
             return self._commit(self._excluding(rival) | {page: {}})
 
     def pair(self, back: int, front: int) -> int:
+        """Also pairs the backs in the file whose fronts follow from this answer."""
         with self.store.transaction():
-            if self._page(back).kind != "back":
+            sides = self._page(back), pages.load_page(self.store, front)
+            if sides[0].kind != "back":
                 raise ScanformError(f"Page {back} is not the back of a sheet.")
-            if not pages.load_page(self.store, front).is_sheet:
+            if not sides[1].is_sheet:
                 raise ScanformError(f"Page {front} is not the front of a sheet.")
-            return self._commit({back: {FRONT: str(front)}})
+            pairs = [(back, front), *pairs_implied(self.store, *sides)]
+            return self._commit({each: {FRONT: str(its_front)} for each, its_front in pairs})
 
     def transcribe(self, page: int, text: str, approval: Approval = "") -> int:
         """Keeps a comment's text, and whether the student's report shows it or the handwriting."""

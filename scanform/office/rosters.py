@@ -38,7 +38,9 @@ class RosterLoaded:
         return [f"{label}: {count}." for label, count in counts.items() if count]
 
 
-def load_roster(store: Store, roster: Roster, replace: bool = False, operator: str = "") -> RosterLoaded:
+def load_roster(
+    store: Store, roster: Roster, replace: bool = False, operator: str = ""
+) -> RosterLoaded:
     """Adds and updates, all or nothing.
 
     With `replace`, the roster is the whole truth about the roles and rotations that it lists.

@@ -58,8 +58,8 @@ def note_move(store: Store, file: int, source: Path, target: Path) -> None:
 
 
 def place_of(store: Store, file: int) -> str:
-    """Where the file was last seen."""
-    sql = "SELECT path FROM places WHERE file = ? ORDER BY id DESC LIMIT 1"
+    """Where the file was first seen, or was moved from there; later places are copies."""
+    sql = "SELECT path FROM places WHERE file = ? ORDER BY id LIMIT 1"
     return str(store.value(sql, (file,)) or "")
 
 

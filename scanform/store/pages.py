@@ -169,6 +169,23 @@ def paired_twin(store: Store, back: PageRecord) -> int | None:
     return twin
 
 
+def page_at(store: Store, file: int, number: int) -> PageRecord | None:
+    page = store.value("SELECT id FROM pages WHERE file = ? AND number = ?", (file, number))
+    return None if page is None else load_page(store, page)
+
+
+def nearest_undecided_back(store: Store, back: PageRecord, later: bool) -> int | None:
+    """The next waiting back in the file that lies between two fronts, or the one before."""
+    nearest: int | None = store.value(
+        f"""SELECT id FROM pages INDEXED BY pages_by_file
+            WHERE file = :file AND fate = 'review' AND id {">" if later else "<"} :id
+            AND between_fronts AND coalesce(front, neighbour, serial) IS NULL AND kind = 'back'
+            ORDER BY id {"" if later else "DESC"} LIMIT 1""",
+        vars(back),
+    )
+    return nearest
+
+
 def backs_of(store: Store, front: int) -> list[int]:
     return store.column("SELECT id FROM pages WHERE front = ? ORDER BY id", (front,))
 

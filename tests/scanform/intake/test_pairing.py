@@ -7,6 +7,7 @@ from scanform.office.overview import status
 from scanform.office.review import Reviewer
 from scanform.store.comments import comments_in
 from scanform.store.pages import load_page
+from scanform.store.progress import open_doubts
 from simulation.readings import BLANK, back, front, rejected, take
 from tests.looking import ANN, BEN, CAL, DR_A, DR_B, MARKS, fates, printed, roster
 
@@ -113,3 +114,17 @@ def test_a_photocopys_back_does_not_go_to_the_original_when_its_own_front_is_unr
     take(store, front(marks=MARKS, code=serial), back(code=serial))
     _, copied = take(store, unread(), back(code=serial))
     assert (load_page(store, copied).front, fates(store, [copied])) == (None, ["review"])
+
+
+@pytest.mark.parametrize(("lone", "questions"), [(3, 1), (2, 2), (0, 3)])
+def test_one_answer_settles_every_back_that_follows_from_it(store, lone, questions):
+    """Sheets before the one whose back was dropped lie front first, and those after back first."""
+    fronts = [sheet(f"5000{n}") for n in range(4)]
+    pages = take(store, fronts[0], *(page for each in fronts[1:] for page in (back(), each)))
+    truth = {page: page - 1 if n < lone else page + 1 for n, page in enumerate(pages[1::2])}
+    for _ in range(questions):
+        [doubt] = open_doubts(store)
+        change = Reviewer(store, "Kim").pair(doubt.page, truth[doubt.page])
+    assert {page: load_page(store, page).front for page in truth} == truth
+    Reviewer(store, "Kim").undo(change)
+    assert [each.page for each in open_doubts(store)] == [doubt.page]

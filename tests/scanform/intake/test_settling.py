@@ -93,7 +93,8 @@ def test_whatever_happens_no_fate_is_stale_and_no_pair_counts_twice_unasked(step
         )
         assert not store.all(
             "SELECT 1 FROM pages WHERE fate = 'review' AND coalesce(front, id) NOT IN "
-            "(SELECT page FROM doubts)"
+            "(SELECT page FROM doubts) AND NOT (kind = 'back' AND front IS NULL AND file IN "
+            "(SELECT file FROM doubts JOIN pages ON id = page WHERE doubts.kind = 'back'))"
         )
 
 

@@ -3,8 +3,10 @@ import pypdfium2 as pdfium
 from scanform.intake.folders import ingest
 from scanform.office.prefilling import prefill_forms
 from scanform.store.prints import Print
+from scanform.store.templates import paper_template_keys
 from simulation.readings import front, take
 from simulation.scans import Sheet, save, scan
+from templates.loading import load_template
 from templates.printing import Prefill
 from tests.looking import ANN, BEN, CAL, DR_A, DR_B, MARKS, counted, doubts, fates, roster
 
@@ -57,3 +59,9 @@ def test_a_blank_form_needs_no_store(cli, tmp_path):
 def test_only_a_form_with_a_back_is_to_be_printed_on_both_sides(cli):
     assert "both sides" in cli("print", "-o", "ward.pdf").out
     assert "one side only" in cli("print", "--template", "osce", "-o", "osce.pdf").out
+
+
+def test_a_store_learns_a_schools_own_form_when_it_is_printed_blank(cli, store):
+    cli("template", "export", "osce", "-o", "station")
+    assert cli("print", "--template", "station", "-o", "blank.pdf").status == 0
+    assert paper_template_keys(store) == [load_template("station").key]

@@ -99,3 +99,12 @@ def test_dismissing_a_rejected_page_erases_its_image(cli, store):
 )
 def test_a_request_that_means_nothing_is_wrong_usage(cli, store, command):
     assert cli(*command.split()).status == 2
+
+
+def test_a_conflict_is_shown_with_both_sheets_and_where_they_differ(cli, store):
+    roster(store, [ANN], [DR_A])
+    take(store, front(ANN, DR_A, "", MARKS), name="monday.pdf")
+    take(store, front(ANN, DR_A, "", MARKS | {"q2": "1", "q7": "X"}), name="friday.pdf")
+    shown = cli("review", "show", 2).out
+    assert all(words in shown for words in ("monday.pdf p.1", "friday.pdf p.1", f"Student {ANN}"))
+    assert shown.endswith("Marks that differ: q2, q7.\n")
