@@ -17,7 +17,7 @@ STUDENT, RATER = 0, 1  # their places among the factors
 def summarize(factors: Factors, scoring: Scoring, solution: Solution) -> Estimation:
     sheets, posterior = factors.sheets, _Posterior(factors, solution)
     levels, stints = posterior.levels(), posterior.stints()
-    raters = posterior.raters() if factors.named("drift") else stints
+    raters = posterior.raters() if len(sheets.stints) > len(sheets.rater.names) else stints
     freedom = factors.design.count - 1 - solution.solver.freedom().sum()
     scoring = replace(
         scoring,

@@ -93,6 +93,15 @@ def test_the_order_of_rows_changes_nothing():
     assert list(b.sort_values("id")["low"]) == approx(list(a["low"]))
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_each_rater_gets_their_own_leniency_over_several_rotations(method):
+    made = simulate(Scenario(raters=10, rotations=3), 1)
+    truth = pd.Series(25 * made.leniency).groupby(made.table["rater"]).mean()
+    found = fit(made.sheets, method=method)
+    for raters in (found.raters, found.in_rotation("3").raters):
+        assert list(raters["leniency"]) == approx(list(truth[raters["id"]]), abs=4)
+
+
 def test_a_hard_station_is_not_blamed_on_its_examiners():
     sheets = simulate(Scenario(leniency=0), 3).sheets
     hard = sheets["rater"] > "R018"
