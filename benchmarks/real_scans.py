@@ -124,14 +124,17 @@ def main() -> None:
         "change",
         ((name, sum((each.tally(f) for each in sets), Counter())) for name, f in CHANGES.items()),
     )
-    offers = [
-        reader.read(Page(grey))
-        for each in sets
-        for reader in [PageReader([other.template for other in sets if other is not each])]
-        for grey in each.pages.values()
-    ]
-    taken = sum(isinstance(result, FormPage) for result in offers)
-    print(f"\nOffered only the other sets' templates, {taken} of {len(offers)} pages were read.")
+    others = {each: [other.template for other in sets if other is not each] for each in sets}
+    strangers = sum(_count_read(others[each], each.pages.values()) for each in sets)
+    mirrored = sum(_count_read([s.template], map(np.fliplr, s.pages.values())) for s in sets)
+    pages = sum(len(each.pages) for each in sets)
+    rows = [("offered only the other forms", pages, strangers), ("mirrored", pages, mirrored)]
+    show_table("Wrong pages", ("page", "pages", "read"), rows)
+
+
+def _count_read(templates: list[Template], pages: Iterable[Grey]) -> int:
+    reader = PageReader(templates)
+    return sum(isinstance(reader.read(Page(grey.copy())), FormPage) for grey in pages)
 
 
 def _show(title: str, heading: str, tallies: Iterable[tuple[str, Counter[str]]]) -> None:

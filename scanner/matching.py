@@ -18,7 +18,9 @@ from scanner.verification import Verdict
 _LEAST_FOUND = 0.2
 # With this much found, a page that cannot be read is that form and not someone else's document.
 _RECOGNISABLE = 0.35
-_MOST_REPLACED = 0.08
+# Shares of the print that a page contradicts. The right form comes to less than the first, and a
+# table seen in a mirror to more than the second. A filled reference adds its own handwriting.
+_HARDLY_CONTRADICTED, _MOST_CONTRADICTED, _HANDWRITING = 0.07, 0.12, 0.08
 _NEARLY_ALL = 0.93
 # The share of the fields that must pass verification. Where more fail, the page has jumped in the
 # scanner, and the rest is not to be relied on either.
@@ -43,7 +45,14 @@ class Match:
     def is_other_version(self) -> bool:
         if self.identity and self.identity.is_legible:
             return self.identity.is_another
-        return self.verdict.replaced > _MOST_REPLACED or self.verdict.is_reworded
+        most = _MOST_CONTRADICTED + _HANDWRITING * (not self.known.side.reference_is_blank)
+        return self.verdict.contradicted > most or self.verdict.is_reworded
+
+    @property
+    def is_surely_this_side(self) -> bool:
+        if self.identity and self.identity.is_legible:
+            return not self.identity.is_another
+        return self.verdict.contradicted < _HARDLY_CONTRADICTED
 
     @property
     def trusted(self) -> float:
@@ -59,11 +68,11 @@ class Match:
     def is_settled(self) -> bool:
         """No better fit is worth seeking: every field is in place, or the page names itself."""
         is_refused = bool(self.identity and self.identity.is_another) and self.is_recognisable
-        return is_refused or (self.is_readable and self.trusted == 1)
+        return is_refused or (self.is_readable and self.is_surely_this_side and self.trusted == 1)
 
     @property
     def rank(self) -> tuple[bool, bool, float]:
-        fit = self.verdict.found - 3 * self.verdict.replaced
+        fit = self.verdict.found - 3 * self.verdict.contradicted
         return self.is_readable, self.is_recognisable, fit + self.trusted * self.is_readable
 
 
@@ -102,7 +111,7 @@ def match_by_features(
                 if match and match.is_settled:
                     break
             # Where some print differs, a later template may be the very version.
-            if best and best.is_readable and best.is_settled and not best.verdict.replaced:
+            if best and best.is_readable and best.is_settled and not best.verdict.contradicted:
                 break
     return best
 
@@ -116,7 +125,7 @@ def _fitted(picture: Picture, known: KnownSide, guess: Guess) -> Match | None:
             break
         match = _refined(picture, known, placement)
         best = _best_of([best, match])
-        if match.is_settled and match.verdict.replaced < _MOST_REPLACED / 4:
+        if match.is_settled and match.verdict.contradicted < _HARDLY_CONTRADICTED:
             break
         if match.verdict.found < _LEAST_FOUND / 2 or len(match.verdict.matched) < 4:
             break

@@ -22,7 +22,7 @@ _LETTER_WIDTH, _SHORTEST_STROKE = 11, 24
 def is_written_over(strip: Grey, printed: Grey) -> bool:
     """Compares a name's area on a scan with that name as it was printed, at the same scale."""
     paper = cv2.morphologyEx(strip, cv2.MORPH_CLOSE, np.ones((_WIDEST_INK,) * 2, np.uint8))
-    seen = 1 - strip.astype(np.float32) / np.maximum(cv2.blur(paper, (9, 9)), 1)
+    seen: Floats = 1 - strip.astype(np.float32) / np.maximum(cv2.blur(paper, (9, 9)), 1)
     seen -= quantile(seen, 0.5)
     name = 1 - cv2.resize(printed, strip.shape[::-1]).astype(np.float32) / 255
     is_letter = name > 0.5

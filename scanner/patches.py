@@ -116,7 +116,7 @@ def _inked_corners(ink: Grey, corners: Floats) -> Floats:
     pictures = _cut(ink, corners)
     weaker, stronger = _gradient_energies(pictures)
     is_inked = pictures.std(axis=1) > _FAINTEST_PRINT
-    return cast(Floats, corners[is_inked & (weaker > _LEAST_CORNERNESS * stronger)])
+    return corners[is_inked & (weaker > _LEAST_CORNERNESS * stronger)]
 
 
 def _cut(image: Grey, corners: Floats) -> Grey:

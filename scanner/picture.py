@@ -1,13 +1,14 @@
 """A page's pixels as ink on paper, whatever the light, at the sizes that the reader needs."""
 
 import math
+from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import cast
 
 import cv2
 import numpy as np
 
-from scanner.arrays import Floats, Mask, quantile
+from scanner.arrays import Floats, Indices, Mask, quantile
 from scanner.placement import Placement, square_grid
 from templates.layout import Area, Grey
 
@@ -65,8 +66,10 @@ def _stride(frames: Floats) -> float:
 class Picture:
     """Level n is the page halved n times. Ink runs from 0 (paper) to 255 (black)."""
 
-    def __init__(self, grey: Grey) -> None:
+    def __init__(self, grey: Grey, blind: Sequence[Indices] = ()) -> None:
+        """`blind` may give the columns, and then the rows, where the paper cannot be seen."""
         self.grey = grey
+        self._blind = blind
         self._levels = [grey]
         self._inks: dict[int, Grey] = {}
         self._fine_prints: dict[tuple[int, int], Grey] = {}
@@ -161,6 +164,8 @@ class Picture:
         reach = np.abs(frames[:, :, :2]).sum(axis=2) * (size - 1) / 2
         centres = frames[:, :, 2]
         inside = (centres >= reach) & (centres + reach < self.grey.shape[::-1])
+        for axis, lines in enumerate(self._blind):
+            inside[:, axis] &= (np.abs(centres[:, [axis]] - lines) > reach[:, [axis]]).all(axis=1)
         lit = self.light(frames, size).min(axis=1) > self.white * _DIMMEST_PAPER
         return cast(Mask, inside.all(axis=1) & lit)
 

@@ -38,7 +38,7 @@ class PageReader:
         if shorter < max(_FEWEST_PIXELS, longer / _MOST_OBLONG):
             reason = "The picture is too small to be a form; scan the whole sheet at 300 dpi."
             return self._rejected(page, "foreign", reason)
-        picture = Picture(without_streaks(page.grey))
+        picture = without_streaks(page.grey)
         match = match_by_corners(picture, self._sides)
         if match is None and is_blank(picture):
             if has_faint_print(picture):
@@ -46,9 +46,13 @@ class PageReader:
             if not (match and match.is_recognisable):
                 return BlankPage()
         match = match_by_features(picture, self._sides, match)
+        if mirrored := self._in_a_mirror(picture, match):
+            name = mirrored.known.template.form.name
+            reason = f"The page is a mirror image of the form {name}; scan it again."
+            return self._rejected(page, "damaged", reason)
         if match and match.is_readable:
             return self._form_page(page, picture, match)
-        return self._rejected(page, *self._diagnose(picture, match))
+        return self._rejected(page, *_diagnosis(match))
 
     def _form_page(self, page: Page, picture: Picture, match: Match) -> FormPage:
         known, placement, verdict = match.known, match.placement, match.verdict
@@ -72,22 +76,27 @@ class PageReader:
             placement=placed,
         )
 
-    def _diagnose(self, picture: Picture, match: Match | None) -> tuple[Rejection, str]:
-        if not (match and match.is_settled) and (mirrored := self._in_a_mirror(picture)):
-            name = mirrored.known.template.form.name
-            return "damaged", f"The page is a mirror image of the form {name}; scan it again."
-        if not (match and match.is_recognisable):
-            return "foreign", "The page is no known form; if it is a form, give its template."
-        name = match.known.template.form.name
-        if match.is_other_version:
-            return "damaged", f"The page is another version of the form {name}; give its template."
-        return "damaged", f"The page is like the form {name} but does not line up; scan it again."
-
-    def _in_a_mirror(self, picture: Picture) -> Match | None:
+    def _in_a_mirror(self, picture: Picture, match: Match | None) -> Match | None:
+        """The match of the page's mirror image, if that is the better one."""
+        if match and (match.is_settled or (match.is_readable and match.is_surely_this_side)):
+            return None
         flipped = Picture(cast(Grey, cv2.flip(picture.grey, 1)))
+        # A page that will be rejected anyway is not worth the hardest search.
+        efforts = EFFORTS if match and match.is_readable else EFFORTS[:2]
         by_corners = match_by_corners(flipped, self._sides)
-        match = match_by_features(flipped, self._sides, by_corners, EFFORTS[:2])
-        return match if match and match.is_readable else None
+        mirrored = match_by_features(flipped, self._sides, by_corners, efforts)
+        if mirrored and mirrored.is_readable and not (match and match.rank >= mirrored.rank):
+            return mirrored
+        return None
 
     def _rejected(self, page: Page, kind: Rejection, reason: str) -> RejectedPage:
         return RejectedPage(kind, reason, compact_image(page.grey)[0] if self._keep_images else b"")
+
+
+def _diagnosis(match: Match | None) -> tuple[Rejection, str]:
+    if not (match and match.is_recognisable):
+        return "foreign", "The page is no known form; if it is a form, give its template."
+    name = match.known.template.form.name
+    if match.is_other_version:
+        return "damaged", f"The page is another version of the form {name}; give its template."
+    return "damaged", f"The page is like the form {name} but does not line up; scan it again."

@@ -139,7 +139,7 @@ class Registration:
             weighted = terms.T * trust
             trend = np.linalg.solve(weighted @ terms + _STIFFNESS, weighted @ shifts)
             trust = weights / (1 + self._squared(shifts - terms @ trend) / _OUT_OF_STEP**2)
-        return cast(Floats, trend)
+        return trend
 
     def _fit(
         self, placement: Placement, shifts: Floats, weights: Floats, trend: Floats

@@ -29,7 +29,7 @@ _LEAST_DIFFERENCE, _PLAIN_DIFFERENCE, _WORDING = 0.05, 0.2, 0.3
 # In patches: print this close to a field speaks for it.
 _NEAR = 2.0
 # Votes run from -1 (a bubble off) to 1 (in place). Those near a field must average this.
-_LEAST_SUPPORT = 0.3
+_LEAST_SUPPORT = 0.2
 _FEWEST_WITNESSES = 3
 _SURROUNDED = 0.7
 # Curl and feeder slip stretch a page by less than this share.
@@ -41,7 +41,8 @@ class Verdict:
     """What a page shows of a side's print.
 
     - `matched`: the centres of the patches that show their print.
-    - `found` and `replaced`: the shares of the print that are in place, and swapped for other.
+    - `found`: the share of the print that is in place.
+    - `contradicted`: of the patches with ink on the page, the share that lack their own print.
     - `is_reworded`: words level with the bubbles are other words.
     - `weight`: the print's contrast, where the reference has 1.
     - `trusted`: the fields that are shown to be in place. No other may be read.
@@ -50,7 +51,7 @@ class Verdict:
 
     matched: Floats
     found: float
-    replaced: float
+    contradicted: float
     is_reworded: bool
     weight: float
     trusted: Mask
@@ -88,22 +89,22 @@ class Verification:
             nowhere = np.zeros(len(self._nearness), bool)
             return Verdict(self._centres[:0], 0.0, 0.0, False, 0.0, nowhere, nowhere)
 
-        fits = correlations / quantile(correlations[matched, 0], 0.5)
+        usual = quantile(correlations[matched, 0], 0.5)
+        fits = correlations / usual
         expected = patches.contrast * PATCH
         weight = quantile((amounts[:, 0] / expected)[matched], 0.5)
         is_inked = length > _MOSTLY * weight * expected
         lacking, added = self._differences(steady, weight, fits[:, 0] < _POOR_FIT)
         # Handwriting adds ink and paint hides it. Only other print does both, and about equally.
         swapped = np.minimum(lacking, added) * (is_inked & (added < 4 * lacking))
-        replaced = self._is_wording & (swapped > _REPLACED * (1 if self._is_blank else 2.5))
         swapped[self._may_be_handwriting] = 0
         reworded = self._is_wording & (swapped > _REPLACED)
-        trusted = self._trusted(fits, is_inked, swapped > _REPLACED / 2, reworded)
+        trusted = self._trusted(fits, usual, is_inked, swapped > _REPLACED / 2, reworded)
         beside = self._nearness @ (lacking < _MOSTLY)
         return Verdict(
             matched=self._centres[matched],
             found=float(matched.mean()),
-            replaced=float(replaced.mean()),
+            contradicted=float(np.mean(lacking[is_inked | matched] > _REPLACED)),
             is_reworded=bool((reworded & self._is_level_with_a_field).sum() >= _FEWEST_REWORDED),
             weight=weight,
             trusted=trusted & ~self._is_wrenched(placement),
@@ -121,14 +122,17 @@ class Verification:
             row[chosen] = np.vecdot(gap, gap) / energy
         return both
 
-    def _trusted(self, fits: Floats, is_inked: Mask, is_odd: Mask, reworded: Mask) -> Mask:
+    def _trusted(
+        self, fits: Floats, usual: float, is_inked: Mask, is_odd: Mask, reworded: Mask
+    ) -> Mask:
         own, rivals = fits[:, :1], fits[:, 1:]
         votes = ((own - rivals) / np.maximum(self._difference, _LEAST_DIFFERENCE)).clip(-1, 1)
         # Print that is partly missing or scribbled over fits nothing well, and hardly counts.
         say = ((np.maximum(own, rivals) - _POOR_FIT) / (_GOOD_FIT - _POOR_FIT)).clip(0.01, 1)
         # Other print than any expected may be a slip of two bubbles or more.
         votes[is_odd], say[is_odd] = -0.5, 1
-        say *= np.minimum(self._difference, _PLAIN_DIFFERENCE) * is_inked[:, None]
+        # A scanned reference differs from itself by its own grain, as much as from this page.
+        say *= (self._difference - (1 - usual)).clip(0, _PLAIN_DIFFERENCE) * is_inked[:, None]
         ballots = say * (votes - _LEAST_SUPPORT)
         trusted = (self._nearness @ ballots >= 0).all(axis=1)
         # No single patch condemns a field: it may be a note in the reference's margin.
