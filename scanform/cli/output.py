@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from rich.cells import cell_len
 
+from scanform.rounding import round_half_up
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -74,7 +76,9 @@ def _cell(value: object, decimals: int) -> str:
         return "yes" if value else "no"
     if isinstance(value, str | Integral) or not isinstance(value, Real):
         return printable(str(value))
-    return f"{value:z.{decimals}f}" if math.isfinite(value) else NO_VALUE
+    if not math.isfinite(value):
+        return NO_VALUE
+    return f"{round_half_up(float(value), decimals):z.{decimals}f}"
 
 
 def _plain(value: Any) -> object:

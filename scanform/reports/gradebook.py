@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import pandas as pd
 
 from scanform.reports.record import what_changed
-from scanform.results.grading import round_half_up
 from scanform.results.means import item_means, station_results
 from scanform.results.values import RotationResults
+from scanform.rounding import round_half_up
 
 Row = dict[str, object]
 
@@ -17,20 +17,22 @@ GRADE_COLUMNS = ["score", "grade"]
 RATER_COLUMNS = ["rater", "name", "sheets", "students", "mean_score", "leniency", "low", "high"]
 # Enough for the sheets to add up to a score as it is printed.
 DECIMALS = 4
+# For a table that is rounded again to be shown: 56.24996 must not become 56.25 and then 56.3.
+UNROUNDED = 12
 
 
-def student_table(all_results: Sequence[RotationResults]) -> pd.DataFrame:
+def student_table(all_results: Sequence[RotationResults], decimals: int = DECIMALS) -> pd.DataFrame:
     """A row for each student, rotation and form. `score` is the rounded one that is graded."""
-    return _table(all_results, _student_rows, STUDENT_COLUMNS + GRADE_COLUMNS)
+    return _table(all_results, _student_rows, STUDENT_COLUMNS + GRADE_COLUMNS, decimals)
 
 
 def rater_table(all_results: Sequence[RotationResults]) -> pd.DataFrame:
     return _table(all_results, _rater_rows, RATER_COLUMNS)
 
 
-def sheet_table(all_results: Sequence[RotationResults]) -> pd.DataFrame:
+def sheet_table(all_results: Sequence[RotationResults], decimals: int = DECIMALS) -> pd.DataFrame:
     """corrected = score + allowance - leniency; a student's weight * corrected sum to adjusted."""
-    return _table(all_results, _sheet_rows)
+    return _table(all_results, _sheet_rows, decimals=decimals)
 
 
 def gradebook(all_results: Sequence[RotationResults]) -> dict[str, pd.DataFrame]:
@@ -52,6 +54,7 @@ def _table(
     all_results: Sequence[RotationResults],
     rows_of: Callable[[RotationResults], Iterable[Row]],
     columns: Sequence[str] = (),
+    decimals: int = DECIMALS,
 ) -> pd.DataFrame:
     rows = []
     for results in all_results:
@@ -59,7 +62,7 @@ def _table(
         where = (results.rotation, results.clerkship, results.form.name, status)
         rows += [row | dict(zip(WHERE, where, strict=True)) for row in rows_of(results)]
     first = columns or dict.fromkeys(name for row in rows for name in row if name not in WHERE)
-    return pd.DataFrame(rows, columns=[*first, *WHERE]).round(DECIMALS)
+    return pd.DataFrame(rows, columns=[*first, *WHERE]).round(decimals)
 
 
 def _student_rows(results: RotationResults) -> Iterator[Row]:

@@ -6,8 +6,8 @@ from datetime import date, datetime
 
 from scanform.reports.blocks import Block, Section
 from scanform.reports.pictures import as_svg
-from scanform.results.grading import round_half_up
 from scanform.results.values import Decision, Person, RotationResults, StudentResult
+from scanform.rounding import round_half_up
 
 NO_FIGURE = "\N{EN DASH}"
 MINUS = "\N{MINUS SIGN}"

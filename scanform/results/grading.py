@@ -1,10 +1,10 @@
 """A clerkship's grading rule, and the grade that it gives a score."""
 
 from dataclasses import dataclass
-from decimal import ROUND_HALF_UP, Decimal
 from typing import Literal
 
 from scanform.errors import UsageError
+from scanform.rounding import round_half_up
 
 INCOMPLETE = "Incomplete"
 MOST_DECIMALS = 3
@@ -79,7 +79,5 @@ class GradingRule:
         )
         return text + f"With {raters}, the result is {INCOMPLETE}."
 
-
-def round_half_up(value: float, decimals: int) -> float:
-    """As on paper: 69.5 is 70, also where the computer's sum came to 69.49999999999999."""
-    return float(Decimal(f"{value:.9f}").quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP))
+    def describe_stations(self) -> list[str]:
+        return [f"Station {cut.name} is passed {cut}." for cut in self.station_cuts]

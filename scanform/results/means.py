@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from scanform.ids import canonical_id
-from scanform.results.grading import STATION_DECIMALS, GradingRule, round_half_up
+from scanform.results.grading import STATION_DECIMALS, GradingRule
 from scanform.results.values import SheetResult
+from scanform.rounding import round_half_up
 from templates.form import Form
 
 

@@ -1,13 +1,15 @@
 """Setting the school's letterhead and a clerkship's grading rule."""
 
 import io
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scanform.errors import ScanformError, UsageError
 from scanform.ids import canonical_id, rotation_key
 from scanform.ratings_forms import named_form
-from scanform.results.grading import STATION_DECIMALS, Cut, GradingRule, round_half_up
+from scanform.results.grading import STATION_DECIMALS, Cut, GradingRule
+from scanform.rounding import round_half_up
 from scanform.store.connection import Store
 from scanform.store.results import get_rule, put_rule, scored_forms
 from scanform.store.rotations import rotations
@@ -20,12 +22,12 @@ MOST_LOGO_PIXELS = 50_000_000
 PASS = "Pass"
 
 
-def logo_from(source: Path | bytes) -> bytes:
-    """A picture as a small JPEG, which a PDF takes as it is."""
+def logo_from(source: str | os.PathLike[str] | bytes) -> bytes:
+    """A school's logo from a picture or its path: a small JPEG, which a PDF takes as it is."""
     from PIL import Image, ImageOps
 
-    name = source if isinstance(source, Path) else "The logo"
-    content = source.read_bytes() if isinstance(source, Path) else source
+    name = "The logo" if isinstance(source, bytes) else source
+    content = source if isinstance(source, bytes) else Path(source).read_bytes()
     try:
         with Image.open(
             io.BytesIO(content), formats=("PNG", "JPEG", "WEBP", "GIF", "BMP")
