@@ -70,7 +70,7 @@ def results(
 ) -> None:
     """Show scores and grades as the reports have them: frozen, once issued."""
     from scanform.cli.output import print_table, printable
-    from scanform.reports.gradebook import WHERE, sheet_table, student_table
+    from scanform.reports.gradebook import UNROUNDED, WHERE, sheet_table, student_table
     from scanform.results.rotations import rotation_results
     from scanform.store.opening import open_store
 
@@ -84,12 +84,14 @@ def results(
             )
     for each in found:
         print(printable(_heading(each)))
-        print_table(student_table([each]).drop(columns=WHERE), {"score": each.rule.decimals})
+        students = student_table([each], UNROUNDED).drop(columns=WHERE)
+        print_table(students, {"score": each.rule.decimals})
         if student is not None and each.students[0].sheets:
             print(
                 "\ncorrected = score + allowance - leniency; adjusted = sum of weight * corrected"
             )
-            print_table(sheet_table([each]).drop(columns=["student", *WHERE]), {"weight": 3})
+            sheets = sheet_table([each], UNROUNDED).drop(columns=["student", *WHERE])
+            print_table(sheets, {"weight": 3})
         print()
 
 
@@ -159,6 +161,7 @@ def _print_changes(results: RotationResults, changes: Sequence[Change]) -> None:
 
 @commands.command()
 def rule(
+    by: Operator,
     clerkship: Clerkship = None,
     template: TemplateName = None,
     basis: Annotated[str | None, typer.Option(help="Grade the adjusted or the raw score.")] = None,
@@ -192,11 +195,11 @@ def rule(
         for text in station_cut or ():
             chosen = with_station_cut(chosen, _parse_cut(text))
         if adds:
-            put_rule(store, scope.clerkship, scope.form, chosen)
+            put_rule(store, scope.clerkship, scope.form, chosen, by)
     where = f" in {scope.clerkship}" if scope.clerkship else ""
     print(printable(f"For {scope.form}{where}: {chosen.describe()}"))
-    for each in chosen.station_cuts:
-        print(printable(f"Station {each.name} is passed {each}."))
+    for sentence in chosen.describe_stations():
+        print(printable(sentence))
 
 
 def _parse_cut(text: str) -> Cut:
@@ -211,6 +214,7 @@ def _parse_cut(text: str) -> Cut:
 
 @commands.command()
 def school(
+    by: Operator,
     name: Annotated[str | None, typer.Option(help="The name at the top of each report.")] = None,
     logo: Annotated[Path | None, typer.Option(help="A PNG or JPEG.")] = None,
     no_logo: Annotated[bool, typer.Option("--no-logo", help="Remove the logo.")] = False,
@@ -232,6 +236,6 @@ def school(
     with announcing_new_store(db), open_store(db, create=adds) as store, store.transaction():
         chosen = replace(get_school(store), **changes)
         if adds:
-            put_school(store, chosen)
+            put_school(store, chosen, by)
     print(printable(f"Name: {chosen.name or 'none'}"))
     print(f"Logo: {'set' if chosen.logo else 'none'}\nPaper: {chosen.paper}")

@@ -16,6 +16,8 @@ from templates.form import Form
 
 @dataclass(frozen=True)
 class School:
+    """The reports' letterhead. Make `logo` with `logo_from`."""
+
     name: str = ""
     logo: bytes | None = None
     paper: Literal["letter", "a4"] = "letter"
@@ -23,6 +25,9 @@ class School:
     def __post_init__(self) -> None:
         if self.paper not in ("letter", "a4"):
             raise UsageError(f"There is no paper size {self.paper!r}; use letter or a4.")
+
+    def describe(self) -> str:
+        return f"{self.name or 'No name'}, {'a' if self.logo else 'no'} logo, {self.paper} paper."
 
 
 @dataclass(frozen=True)

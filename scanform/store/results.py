@@ -9,27 +9,40 @@ from scanform.results.grading import GradingRule
 from scanform.results.values import RotationResults, School
 from scanform.roster_rows import Role
 from scanform.store.connection import Store
+from scanform.store.setup_log import log_setup
 
 
 def get_school(store: Store) -> School:
+    """The letterhead of the reports."""
     row = store.one("SELECT name, logo, paper FROM school")
     return School() if row is None else School(*row)
 
 
-def put_school(store: Store, school: School) -> None:
+def put_school(store: Store, school: School, operator: str = "") -> None:
+    """Sets the letterhead of all reports but those already issued."""
     with store.transaction():
+        if school != get_school(store):
+            log_setup(store, operator, f"Letterhead: {school.describe()}")
         sql = "INSERT OR REPLACE INTO school VALUES (1, ?, ?, ?)"
         store.run(sql, (school.name, school.logo, school.paper))
 
 
 def get_rule(store: Store, clerkship: str, form: str) -> GradingRule:
+    """The rule of one form in one clerkship. The default clerkship is the empty string."""
     sql = "SELECT rule FROM grading_rules WHERE clerkship = ? AND form = ?"
     rule = store.value(sql, (clerkship.casefold(), form))
     return GradingRule() if rule is None else msgspec.json.decode(rule, type=GradingRule)
 
 
-def put_rule(store: Store, clerkship: str, form: str, rule: GradingRule) -> None:
+def put_rule(
+    store: Store, clerkship: str, form: str, rule: GradingRule, operator: str = ""
+) -> None:
+    """Sets the rule for all results but those already issued."""
     with store.transaction():
+        if rule != get_rule(store, clerkship, form):
+            scope = f"{form} in {clerkship}" if clerkship else form
+            said = " ".join((rule.describe(), *rule.describe_stations()))
+            log_setup(store, operator, f"Grading rule for {scope}: {said}")
         sql = "INSERT OR REPLACE INTO grading_rules VALUES (?, ?, ?)"
         store.run(sql, (clerkship.casefold(), form, _json(rule)))
 
@@ -61,6 +74,10 @@ def add_edition(store: Store, rotation: int, results: RotationResults) -> None:
         "INSERT INTO issued_results VALUES (?, ?, ?, ?)",
         (rotation, results.form.name, results.edition, _json(results)),
     )
+    decision = results.amendments[-1].decision if results.amendments else results.issued
+    assert decision is not None
+    what = f"Results {'amended' if results.amendments else 'issued'}: {results.title}."
+    log_setup(store, decision.by, what, decision.reason)
 
 
 def forget_person(

@@ -1,4 +1,4 @@
--- Grading rules, the school's letterhead, and issued results.
+-- Grading rules, the school's letterhead, issued results, and who changed them.
 
 CREATE TABLE school (
     only_row INTEGER PRIMARY KEY CHECK (only_row = 1),
@@ -21,4 +21,13 @@ CREATE TABLE issued_results (
     edition INTEGER NOT NULL,
     results TEXT NOT NULL, -- a whole RotationResults as JSON, so that it never changes
     PRIMARY KEY (rotation, form, edition)
+);
+
+-- Changes that concern no one page: rules, letterhead, roster, rotations, waivers and issuing.
+CREATE TABLE setup_log (
+    id INTEGER PRIMARY KEY,
+    operator TEXT NOT NULL,
+    made_at TEXT NOT NULL,
+    what TEXT NOT NULL,
+    reason TEXT NOT NULL
 );

@@ -1,5 +1,6 @@
 """The web application: its guards, its screens, and what every screen shows."""
 
+import mimetypes
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,8 @@ SCREENS = (
     *(home, setup, scans, review, decisions, sheets, log, settings),
     *(rotation, comments, results, issuing, downloads, rule),
 )
+# Windows takes these from its registry, where they may be text/plain, which a browser refuses.
+STATIC_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
 class _RowNumber(IntegerConverter):
@@ -46,6 +49,8 @@ class _RowNumber(IntegerConverter):
 
 def create_app(db: Path, token: str) -> Flask:
     """The page for one store, which need not exist yet."""
+    for suffix, kind in STATIC_TYPES.items():
+        mimetypes.add_type(kind, suffix)
     app = Flask("scanform.web", template_folder="html")
     app.url_map.converters["id"] = _RowNumber
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}

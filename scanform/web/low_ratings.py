@@ -5,6 +5,7 @@ import msgspec
 from scanform.store.browsing import LowLimits, latest_sheets
 from scanform.store.connection import Store
 from scanform.store.settings import get_setting, set_setting
+from scanform.store.setup_log import log_setup
 from scanform.web.sheet_views import SheetView, SheetViewer
 from templates.form import Form, Role
 
@@ -19,8 +20,11 @@ def low_limits(store: Store) -> LowLimits:
     return msgspec.json.decode(get_setting(store, SETTING, "{}"), type=LowLimits)
 
 
-def set_low_limits(store: Store, limits: LowLimits) -> None:
-    set_setting(store, SETTING, msgspec.json.encode(limits).decode())
+def set_low_limits(store: Store, limits: LowLimits, operator: str) -> None:
+    with store.transaction():
+        set_setting(store, SETTING, msgspec.json.encode(limits).decode())
+        what = f"Low ratings, on 0-100: marks up to {limits.mark:g}, grades up to {limits.grade:g}."
+        log_setup(store, operator, what)
 
 
 def latest_low(store: Store, rotation: int | None = None) -> list[SheetView]:

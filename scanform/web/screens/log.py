@@ -6,6 +6,7 @@ from werkzeug import Response
 from scanform.office.review import Reviewer
 from scanform.store.browsing import latest_changes
 from scanform.store.changes import find_change
+from scanform.store.setup_log import setup_changes
 from scanform.web import inputs
 from scanform.web.desk import operator, store
 from scanform.web.replies import done
@@ -18,9 +19,9 @@ CHANGES_LISTED = 50
 @screen.get("/changes")
 def show() -> str:
     found = inputs.screenful(lambda *part: latest_changes(store(), *part), CHANGES_LISTED)
-    return render_template(
-        "log.html", found=found, log=[find_change(store(), id) for id in found.rows]
-    )
+    setup = inputs.screenful(lambda *part: setup_changes(store(), *part), CHANGES_LISTED, "setup")
+    log = [find_change(store(), id) for id in found.rows]
+    return render_template("log.html", found=found, log=log, setup=setup)
 
 
 @screen.post("/changes/<id:change>/undo")

@@ -12,7 +12,7 @@ from scanform.results.grading import MOST_DECIMALS, Cut, GradingRule
 from scanform.store.results import get_rule, put_rule
 from scanform.store.templates import known_forms
 from scanform.web import inputs
-from scanform.web.desk import store
+from scanform.web.desk import operator, store
 from scanform.web.form_names import form_names, usual_form
 from scanform.web.replies import done
 
@@ -47,7 +47,7 @@ def save(rotation_id: int) -> Response:
             fewest_raters=inputs.whole_number("fewest_raters"),
             station_cuts=tuple(_cuts("station", before.station_cuts)),
         )
-        put_rule(store(), clerkship, form, rule)
+        put_rule(store(), clerkship, form, rule, operator())
     return done("The rule is saved.", rule.describe())
 
 

@@ -16,7 +16,7 @@ from scanform.store.results import get_school, put_school
 from scanform.store.settings import get_setting, set_setting
 from scanform.store.templates import known_forms
 from scanform.web import inputs
-from scanform.web.desk import OPERATOR_COOKIE, desk, store
+from scanform.web.desk import OPERATOR_COOKIE, desk, operator, store
 from scanform.web.form_names import usual_form
 from scanform.web.low_ratings import limits_on, low_limits, set_low_limits
 from scanform.web.replies import done
@@ -64,19 +64,19 @@ def save_school() -> Response:
             logo=new_logo or (None if "no_logo" in request.form else school.logo),
             paper="a4" if inputs.text("paper") == "a4" else "letter",
         )
-        put_school(store(), school)
+        put_school(store(), school, operator())
     return done("The letterhead is saved.")
 
 
-@screen.get("/logo.png")
+@screen.get("/logo.jpg")
 def logo() -> Response:
-    return Response(get_school(store()).logo or abort(404), mimetype="image/png")
+    return Response(get_school(store()).logo or abort(404), mimetype="image/jpeg")
 
 
 @screen.post("/low")
 def save_low() -> Response:
     mark, grade = (inputs.number(inputs.text(name), f"the {name}") for name in ("mark", "grade"))
-    set_low_limits(store(), LowLimits(mark, grade))
+    set_low_limits(store(), LowLimits(mark, grade), operator())
     return done("The limits for low ratings are saved.")
 
 

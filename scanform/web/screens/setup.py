@@ -1,14 +1,13 @@
 """Before a rotation starts: its name and dates, the roster, and the forms to hand out."""
 
 import tempfile
-import threading
 from pathlib import Path
 
 from flask import Blueprint, render_template, request, url_for
 from werkzeug import Response
 
 from scanform.errors import UsageError
-from scanform.office.prefilling import USUAL_COPIES, prefill_forms
+from scanform.office.prefilling import USUAL_COPIES, prefill_forms, printing_advice
 from scanform.office.rosters import load_roster, set_up_rotation
 from scanform.roster_file import read_roster
 from scanform.roster_rows import ROLES, RotationPlan
@@ -16,16 +15,12 @@ from scanform.store.browsing import roster_size
 from scanform.store.results import get_school
 from scanform.store.rotations import find_rotation, require_rotation, rotations
 from scanform.web import inputs, uploads
-from scanform.web.desk import store
+from scanform.web.desk import operator, store
 from scanform.web.form_names import note_printed, printable_forms
 from scanform.web.replies import done, download
-from templates.loading import load_template
 from templates.printing import print_sheets
 
 screen = Blueprint("setup", __name__)
-
-# PDFium, which puts the names on the forms, is not thread-safe.
-_printing = threading.Lock()
 
 
 @screen.get("/setup")
@@ -49,7 +44,7 @@ def add_rotation() -> Response:
         known = find_rotation(store(), name)
         if name and known and known in rotations(store()):
             raise UsageError(f"There is a rotation {known.name} already; choose another name.")
-        loaded = set_up_rotation(store(), _plan(name))
+        loaded = set_up_rotation(store(), _plan(name), operator())
     to = url_for("setup.show", rotation=require_rotation(store(), name).id)
     return done(f"The rotation {name} is set up.", *loaded.sentences[1:], to=to)
 
@@ -59,7 +54,7 @@ def change_rotation(rotation_id: int) -> Response:
     with store().transaction():
         rotation = inputs.rotation_numbered(rotation_id)
         inputs.require_as_seen(inputs.fingerprint(rotation), "This rotation")
-        loaded = set_up_rotation(store(), _plan(rotation.name))
+        loaded = set_up_rotation(store(), _plan(rotation.name), operator())
     return done("The rotation is saved.", *loaded.sentences[1:])
 
 
@@ -75,7 +70,7 @@ def roster() -> Response:
         path = uploads.save(file, Path(folder))
         with uploads.named_as_sent(path, file):
             rows = read_roster(path)
-    loaded = load_roster(store(), rows, replace="replace" in request.form)
+    loaded = load_roster(store(), rows, "replace" in request.form, operator())
     return done(f"{file.filename} is loaded.", *loaded.sentences)
 
 
@@ -83,16 +78,14 @@ def roster() -> Response:
 def print_forms() -> Response:
     template = inputs.text("folder") or inputs.text("form")
     rotation, paper = inputs.text("rotation"), inputs.text("paper")
-    with _printing:
-        if rotation:
-            copies, missing = inputs.whole_number("copies", USUAL_COPIES), "missing" in request.form
-            printed = prefill_forms(store(), rotation, template, paper, copies, missing)
-            pdf, sheets, unprintable = printed.pdf, printed.sheets, len(printed.unprintable)
-        else:
-            pdf, sheets, unprintable = print_sheets(template, paper=paper), 1, 0
+    if rotation:
+        copies, missing = inputs.whole_number("copies", USUAL_COPIES), "missing" in request.form
+        printed = prefill_forms(store(), rotation, template, paper, copies, missing)
+        pdf, sheets, unprintable = printed.pdf, printed.sheets, len(printed.unprintable)
+    else:
+        pdf, sheets, unprintable = print_sheets(template, paper=paper), 1, 0
     note_printed(store(), template)
-    sides = "both sides" if load_template(template).sides[1:] else "one side only"
-    notes = [f"Sheets: {sheets}. Print on {sides}."]
+    notes = [f"Sheets: {sheets}.", printing_advice(template)]
     if unprintable:
         notes.append(f"Names that no font here has, shown as IDs: {unprintable}.")
     return download(pdf, f"{rotation or 'blank'} forms.pdf", notes)

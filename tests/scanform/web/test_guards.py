@@ -1,3 +1,5 @@
+import mimetypes
+
 import pytest
 
 from scanform.office.review import Reviewer
@@ -52,6 +54,11 @@ def test_a_form_from_elsewhere_changes_nothing(tab, store, forgery):
     seen = tab.seen(tab.get("/pages/1"))
     assert tab.post("/pages/1/exclude", seen=seen, **forgery).status_code == 403
     assert not changes(store)
+
+
+def test_scripts_run_whatever_the_system_takes_them_for(tab_on, db):
+    mimetypes.add_type("text/plain", ".js")
+    assert tab_on(db).get("/static/keys.js").mimetype == "text/javascript"
 
 
 def test_nothing_is_cached_and_no_cookie_is_set(tab):

@@ -86,3 +86,25 @@ def test_a_backup_opens_as_a_store(tab, store, tmp_path):
     assert "Never" not in tab.post("/settings/backup", folder=str(tmp_path / "usb")).text
     with open_store(next((tmp_path / "usb").iterdir())) as copy:
         assert page_fates(copy) == page_fates(store)
+
+
+def test_changes_beside_the_sheets_are_logged_with_the_operators_name(tab, store, cli):
+    tab.post("/settings/operator", operator="Zoë <i>")
+    tab.post("/rotations", name="Block 2")
+    tab.post("/roster", roster=(b"id,name,role\n7,A,student\n", "more.csv"))
+    tab.post("/rotations/1/waive", rater="200001", reason="Rater 200001 left")
+    tab.post("/settings/school", seen=tab.seen(tab.get("/settings")), name="A School")
+    tab.post("/settings/low", mark="0", grade="0")
+    rule = {"below": "Fail", "decimals": 0, "fewest_raters": 2, "grade": "Pass", "grade_from": "41"}
+    for _ in range(2):
+        tab.post("/rotations/1/rule", seen=tab.seen(tab.get("/rotations/1/rule")), **rule)
+    shown = tab.words(tab.get("/changes"))
+    assert shown.count("Zoë <i> ") == 1 + 6 and shown.count("Pass from 41") == 1
+    for what in (
+        "Rotations set up: Block 2",
+        "Roster loaded",
+        "Sheets waived",
+        "Letterhead: A",
+    ):
+        assert f"Zoë <i> {what}" in shown
+    assert "Rater 200001 left" in cli("review", "log", "--db", store.path).out
