@@ -17,6 +17,11 @@
 #show heading: set block(above: 18pt, below: 8pt)
 
 #let small(body) = text(size: 8.5pt, fill: quiet, body)
+// A word longer than its line, such as a web address, would otherwise run off the page.
+#let wrapping(body) = {
+  show regex("[!-~]{28}"): part => part + box()
+  body
+}
 #let picture(svg, ..sizes) = image(bytes(svg), format: "svg", ..sizes)
 
 // Blocks side by side in equal widths. A grid would set each one twice, to measure it.
@@ -43,6 +48,7 @@
 
 #let plain-table(item) = {
   let letters = item.columns.clusters()
+  show: wrapping
   set text(size: 9pt)
   table(
     columns: letters.map(letter => (w: 1fr, W: 1.4fr).at(letter, default: auto)),
@@ -106,7 +112,7 @@
   if kind == "figure" { draw(item.plot, width, item.height_points * 1pt) }
   if kind == "table" { plain-table(item) }
   if kind == "comparison" { comparison(item) }
-  if kind == "quote" { aside(faint, item.text) }
+  if kind == "quote" { aside(faint, wrapping(item.text)) }
   if kind == "picture" { aside(faint, picture(item.svg, width: 78%), breakable: false) }
   if kind == "tiles" { tiles(item.tiles, width) }
   if kind == "columns" and item.columns.len() > 0 {
@@ -117,6 +123,7 @@
 
 #let letterhead(section) = {
   let logo = if section.logo != none { pad(right: 10pt, picture(section.logo, height: 32pt)) }
+  let title-size = if section.title.clusters().len() > 45 { 15pt } else { 21pt }
   let paint = if section.provisional { accent } else { main }
   grid(
     columns: (auto, 1fr, auto),
@@ -130,7 +137,7 @@
     box(stroke: 0.9pt + paint, radius: 3pt, inset: (x: 7pt, y: 5pt), text(size: 9pt, weight: "bold", section.status)),
   )
   block(above: 9pt, below: 16pt, line(length: 100%, stroke: 1.4pt + main))
-  block(below: 11pt, text(size: 21pt, weight: "bold", section.title))
+  block(below: 11pt, text(size: title-size, weight: "bold", wrapping(section.title)))
   block(below: 15pt, text(fill: quiet, section.subtitle))
 }
 

@@ -35,18 +35,12 @@ def rater_section(results: RotationResults, rater: RaterResult) -> Section:
     colleagues = [other for other in results.raters if other is not rater]
     if len(results.raters) < FEWEST_PEERS_SHOWN:
         colleagues = []
+    form, counts = results.form, (_pooled([rater]), _pooled(colleagues))
     blocks = [
         _headline(rater),
         Paragraph(_leniency_in_words(rater)),
         Columns([c for c in (_among_colleagues(rater, colleagues), _over_time(rater)) if c]),
-        Columns(
-            [_scale_use(results.form, rater, colleagues), _habits(results.form, rater, colleagues)]
-        ),
-        Note(
-            "Marks that hardly vary within a sheet can mean that one overall impression colours "
-            "every item (halo). Students learn more when strong and weak areas are told apart. "
-            "Saying that you did not observe something is always better than guessing."
-        ),
+        Columns([_scale_use(form, *counts), _habits(form, ([rater], colleagues), counts)]),
     ]
     return section(results, "Rater report", rater.rater, blocks)
 
@@ -71,7 +65,7 @@ def _leniency_in_words(rater: RaterResult) -> str:
         finding = "Your marks are not clearly stricter or more generous than your colleagues'."
     else:
         manner = "generously" if own.points > 0 else "strictly"
-        finding = f"You mark about {abs(own.points):.0f} points more {manner} than they do."
+        finding = f"You mark about {figure(abs(own.points), 0)} points more {manner} than they do."
     return (
         f"{thanks}Leniency is the number of points that you give a student above or below what "
         f"other raters give the same student. {finding} Adjusted scores allow for leniency, so "
@@ -110,8 +104,7 @@ def _over_time(rater: RaterResult) -> list[Block]:
     return [Heading("Over time"), Figure(plot(chart))]
 
 
-def _scale_use(form: Form, rater: RaterResult, colleagues: Sequence[RaterResult]) -> list[Block]:
-    own, others = _pooled([rater]), _pooled(colleagues)
+def _scale_use(form: Form, own: Counter[str], others: Counter[str]) -> list[Block]:
     steps = _steps(form, own | others)
     series = [
         Bars(label, [100 * sum(counts[mark] for mark in marks) / total for marks in steps.values()])
@@ -144,8 +137,10 @@ def _steps(form: Form, used: Iterable[str]) -> dict[str, list[str]]:
     }
 
 
-def _habits(form: Form, rater: RaterResult, colleagues: Sequence[RaterResult]) -> list[Block]:
-    groups = ([rater], colleagues)
+def _habits(
+    form: Form, groups: Sequence[Sequence[RaterResult]], counts: Sequence[Counter[str]]
+) -> list[Block]:
+    """`groups` are the rater and the colleagues, and `counts` the labels that each marked."""
     rows = [
         (
             "Spread of marks within a sheet",
@@ -156,7 +151,6 @@ def _habits(form: Form, rater: RaterResult, colleagues: Sequence[RaterResult]) -
             *(percent(_mean(each.use.uniform_share for each in group)) for group in groups),
         ),
     ]
-    counts = [_pooled(group) for group in groups]
     options = (option for item in form.scored_items for option in item.scale.options)
     unmarked = {label: text for label, text in NO_MARKS.items() if any(c[label] for c in counts)}
     unmarked |= {option.label: option.meaning for option in options if option.value is None}
@@ -166,7 +160,12 @@ def _habits(form: Form, rater: RaterResult, colleagues: Sequence[RaterResult]) -
     }
     for label, text in (texts | {"": "Left blank"}).items():
         rows.append((text, *(percent(c[label] / c.total() if c else None) for c in counts)))
-    return [Heading("Your habits"), Table("wrr", ("", "You", "Colleagues"), rows)]
+    advice = Note(
+        "Marks that hardly vary within a sheet can mean that one overall impression colours "
+        "every item (halo). Students learn more when strong and weak areas are told apart. "
+        "Saying that you did not observe something is always better than guessing."
+    )
+    return [Heading("Your habits"), Table("wrr", ("", "You", "Colleagues"), rows), advice]
 
 
 def _pooled(raters: Iterable[RaterResult]) -> Counter[str]:

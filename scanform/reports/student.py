@@ -22,6 +22,7 @@ from scanform.reports.blocks import (
 )
 from scanform.reports.pictures import as_svg
 from scanform.reports.wording import allowed_for, counted, figure, movement, section, span
+from scanform.results.comment_names import without_names
 from scanform.results.disclosure import FEWEST_RATERS_SHOWN, is_safe
 from scanform.results.grading import INCOMPLETE
 from scanform.results.means import station_results
@@ -77,7 +78,7 @@ def _with_scores(results: RotationResults, student: StudentResult) -> list[Block
         *_stations(results, student),
         *student_items.by_item(rows),
         Note(_how_to_read(results, student)),
-        *_comments(student),
+        *_comments(results, student),
     ]
 
 
@@ -179,11 +180,13 @@ def _how_to_read(results: RotationResults, student: StudentResult) -> str:
     return text + results.rule.describe()
 
 
-def _comments(student: StudentResult) -> list[Block]:
+def _comments(results: RotationResults, student: StudentResult) -> list[Block]:
+    people = [each.student for each in results.students] + [each.rater for each in results.raters]
+    people += [sheet.rater for sheet in student.sheets]
     sheets = {sheet.number for sheet in student.itemised or student.sheets}
     # In the order of their text, since that of the sheets would hint at who wrote them.
     comments = sorted(
-        (comment.text, comment.picture or b"")
+        (without_names(comment.text, student.student, people), comment.picture or b"")
         for comment in student.comments
         if comment.sheet in sheets
     )

@@ -7,7 +7,7 @@ from scanform.reports.blocks import Block, Heading, Note, Paragraph, Table
 from scanform.reports.wording import NO_FIGURE, allowed_for, figure, movement, named, signed, span
 from scanform.results.grading import INCOMPLETE
 from scanform.results.means import StationResult, natural_order, station_results
-from scanform.results.values import RotationResults, StudentResult
+from scanform.results.values import RaterResult, RotationResults, StudentResult
 
 # Beyond those whose grade changes; the gradebook has everyone.
 MOVERS_LISTED = 8
@@ -15,6 +15,8 @@ MOVERS_LISTED = 8
 SMALLEST_MOVE = 0.5
 # About what one more sheet moves a typical score, in points.
 NEAR_CUT_POINTS = 2
+# Given enough sheets, most raters are clearly strict or lenient. This many points is unusual.
+UNUSUAL_LENIENCY = 10
 
 
 def titled(heading: str, blocks: Sequence[Block]) -> list[Block]:
@@ -104,7 +106,7 @@ def unusual(results: RotationResults) -> list[Block]:
             signed(each.leniency and each.leniency.points),
         )
         for each in results.raters
-        if each.remark
+        if _is_unusual(each)
     ]
     sheets = [
         (
@@ -125,6 +127,12 @@ def unusual(results: RotationResults) -> list[Block]:
             Note("These sheets count. Check that each names the right student."),
         ]
     return [Heading("Unusual raters and sheets"), *(blocks or [Paragraph("None stands out.")])]
+
+
+def _is_unusual(rater: RaterResult) -> bool:
+    if rater.remark in ("strict", "lenient") and rater.leniency:
+        return abs(rater.leniency.points) >= UNUSUAL_LENIENCY
+    return bool(rater.remark)
 
 
 def class_table(results: RotationResults) -> list[Block]:

@@ -13,8 +13,9 @@ from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
 from scanform.intake.imported import import_sheets
 from scanform.office.review import Reviewer
 from scanform.ratings import Ratings
+from scanform.reports.summary_tables import unusual
 from scanform.reports.writing import student_pdf
-from scanform.results.values import Comment, Person, School
+from scanform.results.values import Comment, Leniency, Person, School
 from scanform.store.opening import open_store
 from simulation.readings import front, take
 from simulation.scans import Sheet, save, scan
@@ -23,6 +24,7 @@ from templates.loading import load_template
 from templates.typesetting import missing_characters
 from tests.scanform.results.office import (
     DB,
+    LENIENT,
     load,
     results,
     roster,
@@ -329,3 +331,57 @@ def test_real_ratings_without_categories_or_item_texts(cli, shared):
     assert pd.read_csv("out/grades.csv")["raw"].tolist() == pytest.approx(raw.tolist(), abs=1e-4)
     assert len(names_in("out/students")) == 30
     assert f"q2 {table['q2']['S01'].mean():.1f} " in text_of("out/students/S01.pdf")
+
+
+def test_a_signature_typed_into_a_comment_stays_out_of_the_students_report(cli):
+    roster(cli, [("x", "Jane Roe", "rater"), ("b", "John Doe", "student")])
+    load(cli, SMALL)
+    with open_store(DB) as store:
+        Reviewer(store).transcribe(1, "Keener than John Doe. Dr Roe", "typed")
+    found = results()
+    text = text_of(student_pdf(found, found.student("a")))
+    assert "Keener than [name withheld]" in text and "Roe" not in text and "Doe" not in text
+
+
+def test_a_word_longer_than_the_line_stays_on_the_page(cli):
+    load(cli, SMALL)
+    found, word = results(), "w" * 150
+    student = found.student("a")
+    student = replace(student, comments=(Comment(1, word),), student=Person("a", word[:60]))
+    for page in pypdfium2.PdfDocument(student_pdf(found, student)):
+        text = page.get_textpage()
+        assert all(text.get_charbox(n)[2] < page.get_width() for n in range(text.count_chars()))
+
+
+def test_the_terminal_rounds_a_half_as_the_report_does(cli):
+    load(cli, SMALL.replace({"q2": {3: 4}}))
+    found = results()
+    assert found.student("a").raw == pytest.approx(56.25)
+    assert "Raw score 56.3" in text_of(student_pdf(found, found.student("a")))
+    for command in ("results", "fit"):
+        row = next(line for line in cli(command).out.splitlines() if line.startswith("a "))
+        assert "56.3" in row.split() and "56.2" not in row.split()
+
+
+def test_fit_the_d_study_and_the_summary_give_one_reliability(cli):
+    load(cli, simulated(replace(LENIENT, rotations=2)))
+    said = " ".join(cli("fit", "--rotation", "2").out.split())
+    figures = re.search(r"[01]\.\d\d raw and [01]\.\d\d adjusted", said)[0]
+    for text in (
+        cli("analyze", "dstudy", "--rotation", "2").out,
+        *results("2").evidence.reliability[:1],
+    ):
+        assert figures in text.replace("just under ", "")
+
+
+def test_a_rater_who_is_clearly_but_only_a_little_strict_is_not_unusual(cli):
+    load(cli, SMALL)
+    found = results()
+    raters = [
+        replace(rater, remark=remark, leniency=Leniency("1", points, points - 1, points + 1))
+        for rater, remark, points in zip(
+            found.raters, ("strict", "strict", "erratic"), (-3, -12, 0), strict=True
+        )
+    ]
+    table = unusual(replace(found, raters=tuple(raters)))[1]
+    assert [row[0] for row in table.rows] == ["y", "z"]
