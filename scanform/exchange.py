@@ -21,43 +21,54 @@ if TYPE_CHECKING:
 
 
 def import_ratings(
-    file: Path,
-    db: Path,
+    file: Path | str,
+    db: Path | str,
     template: str | None = None,
     scale: str | None = None,
     rotation: str | None = None,
     clerkship: str | None = None,
 ) -> Imported:
     """Stores all the rows of a ratings file, or none. Rows that the store has change nothing."""
+    file, db = Path(file), Path(db)
     found = read_ratings(file, template, scale, rotation, clerkship, stored_forms(db))
     with open_store(db, create=True) as store:
         return import_sheets(store, found, file)
 
 
 def export_ratings(
-    db: Path, template: str | None = None, rotation: str | None = None, clerkship: str | None = None
+    db: Path | str,
+    template: str | None = None,
+    rotation: str | None = None,
+    clerkship: str | None = None,
 ) -> pd.DataFrame:
     """The counted sheets, as a table that `import`, `fit` and `analyze` read."""
+    db = Path(db)
     found = narrowed(stored_ratings(db, template), db, rotation, clerkship)
     return ratings_table([each.of_rotation(rotation) for each in found] if rotation else found)
 
 
 def export_scores(
-    db: Path, template: str | None = None, rotation: str | None = None, clerkship: str | None = None
+    db: Path | str,
+    template: str | None = None,
+    rotation: str | None = None,
+    clerkship: str | None = None,
 ) -> pd.DataFrame:
     """The gradebook's row for each student, rotation and form. Issued results are as frozen."""
     from scanform.reports.gradebook import student_table
 
-    return student_table(_results(db, template, rotation, clerkship))
+    return student_table(_results(Path(db), template, rotation, clerkship))
 
 
 def export_raters(
-    db: Path, template: str | None = None, rotation: str | None = None, clerkship: str | None = None
+    db: Path | str,
+    template: str | None = None,
+    rotation: str | None = None,
+    clerkship: str | None = None,
 ) -> pd.DataFrame:
     """The gradebook's row for each rater, rotation and form."""
     from scanform.reports.gradebook import rater_table
 
-    return rater_table(_results(db, template, rotation, clerkship))
+    return rater_table(_results(Path(db), template, rotation, clerkship))
 
 
 def _results(

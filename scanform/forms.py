@@ -34,8 +34,9 @@ class Check:
     unused: list[tuple[float, float]]
 
 
-def new_template(blank: Path, folder: Path, force: bool = False) -> None:
+def new_template(blank: Path | str, folder: Path | str, force: bool = False) -> None:
     """Finds the bubbles on the first page of a PDF or scan, and writes a template to edit."""
+    blank, folder = Path(blank), Path(folder)
     image, name = _reference_file(blank)
     with blaming(blank):
         files = propose_template(image, name, folder)
@@ -43,9 +44,10 @@ def new_template(blank: Path, folder: Path, force: bool = False) -> None:
 
 
 def import_template(
-    file: Path, folder: Path, reference: Path | None = None, force: bool = False
+    file: Path | str, folder: Path | str, reference: Path | str | None = None, force: bool = False
 ) -> None:
     """Imports a `layout.json`, or OMRChecker's `template.json` with a picture of the form."""
+    file, folder = Path(file), Path(folder)
     with blaming(file):
         document = read_json(file)
     if not is_omrchecker(document):
@@ -53,7 +55,7 @@ def import_template(
             raise UsageError(f"{file} names its own reference image; leave out --reference.")
         import_layout(file, folder, force)
         return
-    picture = decode_picture(*_reference_file(reference)) if reference else None
+    picture = decode_picture(*_reference_file(Path(reference))) if reference else None
     with blaming(file):
         files = omrchecker_files(file, picture, folder)
     write_folder(folder, files, force)
@@ -68,9 +70,10 @@ def check_template(name_or_folder: str | Path) -> Check:
 
 
 def save_overlay(
-    name_or_folder: str | Path, png: Path, scan: Path | None = None, back: bool = False
+    name_or_folder: str | Path, png: Path | str, scan: Path | str | None = None, back: bool = False
 ) -> None:
     """Draws the template over its reference, or over the first page of a scan."""
+    png, scan = Path(png), Path(scan) if scan else None
     template, source = load_template(name_or_folder), read_source(name_or_folder)
     if back and len(template.sides) == 1:
         raise UsageError(f"The form {template.form.name} has no back; leave out --back.")

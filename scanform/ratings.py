@@ -72,31 +72,3 @@ class Ratings:
     def scores(self) -> "pd.Series[float]":
         """Each sheet's mean of its valid points; NaN for a sheet with none."""
         return self.points.mean(axis=1).rename("score")
-
-    @cached_property
-    def category_marks(self) -> pd.DataFrame:
-        """Each sheet's mean mark in each category, in the form's order of categories."""
-        members: dict[str, list[str]] = {}
-        for item in self.form.scored_items:
-            if item.category:
-                members.setdefault(item.category, []).append(item.name)
-        means = {category: self.marks[names].mean(axis=1) for category, names in members.items()}
-        return pd.DataFrame(means, index=self.marks.index)
-
-    def student_means(self, values: pd.DataFrame) -> "Means":
-        """Means of a table with a row per sheet: `marks`, `points` or `category_marks`.
-
-        Several sheets from one rater for one student weigh as one.
-        """
-        keys = [self.sheets[column] for column in ("rotation", "student", "rater")]
-        by_rater = values.groupby(keys, sort=False, observed=True).mean()
-        by_student = by_rater.groupby(level=["rotation", "student"], sort=False, observed=True)
-        return Means(by_student.mean(), by_student.count())
-
-
-@dataclass(frozen=True, eq=False)
-class Means:
-    """A row per (rotation, student): each column's mean, and how many raters stand behind it."""
-
-    mean: pd.DataFrame
-    raters: pd.DataFrame

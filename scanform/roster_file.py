@@ -52,8 +52,9 @@ class _Entries(Generic[Entry]):
         return earlier
 
 
-def read_roster(path: Path) -> Roster:
+def read_roster(path: Path | str) -> Roster:
     """Everything that the file's sheets list. A fault anywhere refuses the whole file."""
+    path = Path(path)
     people = _Entries[Person]()
     rotations = _Entries[RotationPlan]()
     enrolment: dict[Hashable, Enrolment] = {}

@@ -57,7 +57,7 @@ def change(table: pd.DataFrame, control: str | None = None) -> Change:
     points = table.reindex(columns=["pre", "post"]).assign(group=table.get("group", "all")).dropna()
     names = _control_first([str(name) for name in points["group"].unique()], control)
     if len(points) < len(names) + 2:
-        raise FittingError(f"Only {len(points)} students have both scores, which is too few.")
+        raise FittingError(f"Too few students have both scores: {len(points)}.")
     pre, post = points[["pre", "post"]].to_numpy(dtype=float).T
     points = points.assign(group=points["group"].astype(str), gain=post - pre)
     groups = points.groupby("group")

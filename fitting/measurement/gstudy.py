@@ -61,8 +61,10 @@ def g_study(
     objects = tuple(differentiate or (["student"] if "student" in labels else labels.columns[:1]))
     constant = [facet for facet in labels if labels[facet].max() == 0]
     for facet in objects:
-        if facet not in labels or facet in constant:
-            raise FittingError(f"'{facet}' must be one of the facets, with two levels or more.")
+        if facet not in labels:
+            raise FittingError(f"'{facet}' must be one of the facets; add it to them.")
+        if facet in constant:
+            raise FittingError(f"There is only one {facet}, and G needs two or more to tell apart.")
     design = Design(labels.drop(columns=constant))
     if len(design.effects) < 2:
         raise FittingError(

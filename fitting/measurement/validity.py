@@ -124,7 +124,7 @@ def correlate(
     points = table.groupby("student", sort=False)[["score", "criterion"]].mean().dropna()
     if len(points) < 4:
         raise FittingError(
-            f"Only {len(points)} students have both a score and '{criterion}'; four are needed."
+            f"Four students need both a score and '{criterion}', and the data have {len(points)}."
         )
     r = pearson(points["score"].to_numpy(), points["criterion"].to_numpy())
     if r is None:

@@ -1,6 +1,7 @@
 """The scores to analyse: from the store, a ratings table, or a long table with a column `score`."""
 
 import math
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -31,7 +32,7 @@ _NO_RATER = "unnamed"
 class Selection(TypedDict, total=False):
     """Which scores: the store (if there is no table), their form or scale, and a part of them."""
 
-    db: Path | None
+    db: str | os.PathLike[str] | None
     template: str | None
     scale: str | None
     rotation: str | None
@@ -109,6 +110,10 @@ class Data:
         return self.table
 
 
+def store_path(selection: Selection) -> Path | None:
+    return None if (db := selection.get("db")) is None else Path(db)
+
+
 def open_table(source: TableSource, headings: Sequence[str] = ()) -> Table:
     """The table in a file or DataFrame, whichever of the usual headings it has."""
     if isinstance(source, pd.DataFrame):
@@ -147,7 +152,7 @@ def load(source: Source, selection: Selection, further: Sequence[str] = ()) -> D
         else:
             history = select_ratings(
                 found and _items_only(found, selection, further),
-                *(selection.get("db"), selection.get("template"), selection.get("scale")),
+                *(store_path(selection), selection.get("template"), selection.get("scale")),
                 *(rotation, selection.get("clerkship")),
                 history=True,
             )

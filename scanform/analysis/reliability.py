@@ -57,17 +57,24 @@ def sheets_findings(needed: SheetsNeeded) -> Findings:
 def _reading(needed: SheetsNeeded) -> str:
     sheets = f"{needed.needed_raw} sheet{'s' * (needed.needed_raw > 1)}"
     wanted = f"For a reliability of {needed.target:g} a student needs {sheets}"
-    now = f"with the present {needed.sheets:.1f} it is {needed.raw:.2f}"
+    now = f"with the present {needed.sheets:.1f} it is {_against(needed.raw, needed.target)}"
     if needed.adjusted is None:
         return f"{wanted}; {now}."
     return (
         f"{wanted} with raw scores and {needed.needed_adjusted} with adjusted ones; "
-        f"{now} raw and {needed.adjusted:.2f} adjusted."
+        f"{now} raw and {_against(needed.adjusted, needed.target)} adjusted."
     )
+
+
+def _against(reliability: float, target: float) -> str:
+    """Rounding must not make a target look met while more sheets are asked for."""
+    return f"{'just under ' * (reliability < target <= round(reliability, 2))}{reliability:.2f}"
 
 
 def _doubt(needed: SheetsNeeded) -> str:
     low, high = needed.needed_raw_interval
+    if low == high:
+        return "The need with raw scores is the same at both ends of its 95% interval."
     span = f"{low} or any number above" if high is None else f"from {low} to {high}"
     return f"These are estimates: the need with raw scores could be {span} (95% interval)."
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from fitting.standards.standard import Standard
-from scanform.analysis.data import Selection
+from scanform.analysis.data import Selection, store_path
 from scanform.analysis.findings import why_undefined
 from scanform.errors import ScanformError, UsageError
 from scanform.ratings import Ratings
@@ -18,7 +18,7 @@ from scanform.store.rotations import find_rotation, rotations
 
 def has_scores(selection: Selection) -> bool:
     """Whether the store has sheets of the chosen form and rotation. Judges often meet before."""
-    db, template, name = selection.get("db"), selection.get("template"), selection.get("rotation")
+    db, template, name = store_path(selection), selection.get("template"), selection.get("rotation")
     if db is None or not store_exists(db):
         return False
     with open_store(db) as store:
@@ -69,6 +69,6 @@ def _scope(store: Store, selection: Selection) -> RuleScope:
 
 
 def _db(selection: Selection) -> Path:
-    if (db := selection.get("db")) is None:
+    if (db := store_path(selection)) is None:
         raise UsageError("A cut is saved in a store; name one with db.")
     return db

@@ -44,14 +44,6 @@ def test_an_unscored_item_still_has_values(ratings):
     assert ratings.values("q4").tolist() == close_to(5, 1, nan, 5)
 
 
-def test_one_raters_sheets_weigh_as_one_in_the_means(ratings):
-    items = ratings.student_means(ratings.marks)
-    assert items.mean.loc["R1", "s1"].tolist() == [(4 + 1) / 2, 4, 2.5]
-    assert items.raters.loc["R1", "s1"].tolist() == [2, 1, 1]
-    categories = ratings.student_means(ratings.category_marks).mean.loc["R1", "s1"]
-    assert categories.to_dict() == {"Knowledge": (3.75 + 1) / 2, "Attitude": 2.5}
-
-
 def test_one_rotation_however_it_is_spelt(ratings):
     chosen = ratings.of_rotation("r2")
     assert (chosen.rotations, chosen.labels.index.tolist()) == (["R2"], [3])

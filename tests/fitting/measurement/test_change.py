@@ -48,7 +48,7 @@ def test_equal_gains_have_no_t():
 
 
 @pytest.mark.parametrize(
-    ("table", "cause"), [(ESSAYS[:2], "too few"), (ESSAYS.assign(pre=0.1), "do not vary")]
+    ("table", "cause"), [(ESSAYS[:2], "Too few"), (ESSAYS.assign(pre=0.1), "do not vary")]
 )
 def test_what_cannot_be_answered_says_why(table, cause):
     with pytest.raises(FittingError, match=cause):

@@ -232,7 +232,7 @@ def test_students_with_one_rater_each_have_no_g():
     ("table", "cause"),
     [
         (crossed(student=3, rater=2).assign(score=4.0), "do not vary"),
-        (crossed(student=1, rater=3).assign(score=[1, 2, 4]), "two levels or more"),
+        (crossed(student=1, rater=3).assign(score=[1, 2, 4]), "only one student"),
         (crossed(student=3, rater=1).assign(score=[1, 2, 4]), "confounded"),
         (crossed(student=2, rater=2).assign(case=[0, 1, 1, 0], score=[1, 2, 4, 8]), "confounded"),
     ],
