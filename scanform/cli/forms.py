@@ -94,8 +94,14 @@ def import_(
     from scanform.forms import check_template, import_template
 
     import_template(file, output, reference, force)
-    _present(check_template(output))
-    print_note(f"Wrote {output / 'template.toml'}. Use it with --template {output}.")
+    result = check_template(output)
+    _present(result)
+    advice = (
+        f"Before you use it, look at the faults with `scanform template check {output}`"
+        if result.faults
+        else f"Use it with --template {output}"
+    )
+    print_note(f"Wrote {output / 'template.toml'}. {advice}.")
 
 
 @template.command()

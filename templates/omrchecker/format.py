@@ -46,7 +46,7 @@ class OmrTemplate(Struct, rename="camel"):
     custom_labels: dict[str, list[str]] = {}
 
 
-def page_fields(template: OmrTemplate) -> list[Field]:
+def page_blocks(template: OmrTemplate) -> list[list[Field]]:
     """Positions count from the page's edge. A custom label such as `student` becomes that ID."""
     id_columns = {
         name: f"{label.lower()}.{place}"
@@ -54,10 +54,11 @@ def page_fields(template: OmrTemplate) -> list[Field]:
         if label.lower() in ID_NAMES
         for place, name in enumerate(_names(members), 1)
     }
-    fields = []
+    blocks = []
     for title, block in template.field_blocks.items():
         values, direction = _values(title, block)
         width, height = block.bubble_dimensions or template.bubble_dimensions
+        fields = []
         for index, name in enumerate(_names(block.field_labels)):
             bubbles = []
             for place, value in enumerate(values):
@@ -67,11 +68,13 @@ def page_fields(template: OmrTemplate) -> list[Field]:
                 x, y = block.origin[0] + right + width / 2, block.origin[1] + down + height / 2
                 bubbles.append(Bubble(value, x, y))
             fields.append(Field(id_columns.get(name, name), tuple(bubbles), (width, height)))
-        if len(fields) > MOST_FIELDS:
+        if fields:
+            blocks.append(fields)
+        if sum(map(len, blocks)) > MOST_FIELDS:
             raise TemplateError(f"it has more than {MOST_FIELDS} fields; check `fieldLabels`.")
-    if not fields:
+    if not blocks:
         raise TemplateError("it has no fields; check `fieldBlocks`.")
-    return fields
+    return blocks
 
 
 def _names(strings: list[str]) -> list[str]:

@@ -9,7 +9,6 @@ from typing import Annotated
 import msgspec
 import numpy as np
 from msgspec import Meta, Struct
-from numpy.typing import NDArray
 
 from templates.blocks import as_blocks
 from templates.errors import TemplateError
@@ -18,8 +17,9 @@ from templates.finding.bubbles import find_bubbles
 from templates.finding.outlines import centres_of
 from templates.layout import Field, Grey
 from templates.omrchecker import frames
-from templates.omrchecker.format import OmrTemplate, PreProcessor, page_fields
+from templates.omrchecker.format import OmrTemplate, PreProcessor, page_blocks
 from templates.omrchecker.frames import Frame
+from templates.omrchecker.snapping import Points, matches, snapped
 from templates.pictures import decode_picture, encode_png
 from templates.spec import FORMAT, Length, SideSpec, Size, Spec, convert
 from templates.writing import template_files
@@ -58,16 +58,17 @@ def is_omrchecker(document: object) -> bool:
 def omrchecker_files(path: Path, reference: Grey | None, folder: Path) -> dict[str, bytes]:
     """The files of our template, by name. `reference` is a picture of the page, blank or not."""
     template = convert(read_json(path), OmrTemplate)
-    fields = page_fields(template)
+    blocks = page_blocks(template)
     picture, steps = _start(path, template.pre_processors, reference)
     choices = [
-        [_placed(field, frame, template.page_dimensions) for field in fields]
+        [[_placed(field, frame, template.page_dimensions) for field in block] for block in blocks]
         for frame in _frames(path, picture, steps)
     ]
     # A clean blank has no paper edge to crop to, and its printed border may or may not be what
     # CropPage finds on real sheets. The printed bubbles decide.
-    printed = centres_of(find_bubbles(picture).spots) if choices[1:] else np.empty((0, 2))
-    fields = max(choices, key=lambda choice: _hits(choice, printed))
+    printed = centres_of(find_bubbles(picture).spots)
+    best = max(choices, key=lambda choice: _hits(choice, printed))
+    fields = [field for block in best for field in snapped(block, printed)]
     size = mode(field.bubble_size for field in fields)
     front = SideSpec("reference.png", False, size, blocks=as_blocks(fields, size, GRID_TOLERANCE))
     spec = Spec(FORMAT, folder.resolve().name, front=front)
@@ -155,9 +156,5 @@ def _placed(field: Field, frame: Frame, page: Size) -> Field:
     return Field(field.name, tuple(replace(b, x=x, y=y) for b, (x, y) in pairs), (width, height))
 
 
-def _hits(fields: list[Field], printed: NDArray[np.float64]) -> int:
-    return sum(
-        bool((np.abs(printed - (bubble.x, bubble.y)) * 3 < field.bubble_size).all(axis=1).any())
-        for field in fields
-        for bubble in field.bubbles
-    )
+def _hits(blocks: list[list[Field]], printed: Points) -> int:
+    return sum(int(matches(block, printed)[0].sum()) for block in blocks)

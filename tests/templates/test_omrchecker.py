@@ -1,12 +1,13 @@
 """Each frame is planted in a picture, and the bubbles must come back where they were drawn."""
 
+import copy
 import json
 
 import cv2
 import numpy as np
 import pytest
 
-from scanform.forms import import_template
+from scanform.forms import check_template, import_template
 from templates.errors import TemplateError
 from templates.loading import load_template
 
@@ -106,6 +107,29 @@ def test_bubbles_land_where_they_were_drawn(tmp_path, steps, corners, look):
     assert max(np.hypot(*(drawn[key] - placed[key])) for key in drawn) < 2.5
     width = 14 / 700 * (corners[1][0] - corners[0][0])
     assert side.fields[0].bubble_size[0] == pytest.approx(width, abs=0.5)
+
+
+def import_with_answers_at(folder, **placing):
+    """How far the worst bubble ends up from where it was drawn, and the faults found."""
+    drawn = plant(folder, [], EDGES, "plain")
+    template = copy.deepcopy(TEMPLATE)
+    template["fieldBlocks"]["answers"] |= placing
+    (folder / "template.json").write_text(json.dumps(template))
+    import_template(str(folder / "template.json"), str(folder / "out"), str(folder / "page.png"))
+    (side,) = load_template(folder / "out").sides
+    errors = [drawn[f.name, b.label] - (b.x, b.y) for f in side.fields for b in f.bubbles]
+    return np.abs(errors).max(), check_template(folder / "out").faults
+
+
+def test_a_block_placed_roughly_by_hand_lands_on_the_print(tmp_path):
+    worst, faults = import_with_answers_at(tmp_path, origin=[114, 371], labelsGap=29.5)
+    assert worst < 1 and not faults
+
+
+def test_a_block_between_two_rows_is_named_and_not_guessed(tmp_path):
+    worst, faults = import_with_answers_at(tmp_path, origin=[118, 382])
+    assert worst == pytest.approx(14 * 1400 / 950, abs=1)
+    assert [fault.split()[1] for fault in faults] == ["q1", "q2", "q3", "q4", "q5"]
 
 
 @pytest.mark.parametrize(
