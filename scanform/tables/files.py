@@ -2,13 +2,17 @@
 
 import csv
 import io
+import zlib
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
 
 from scanform.errors import ScanformError
 from scanform.tables.cells import as_text, column_key, unguard
+from scanform.tables.formulas import uncomputed_cell
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
@@ -83,6 +87,11 @@ def _worksheets(path: Path) -> Iterator[tuple[str, Iterable[Row]]]:
 
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            if (cell := uncomputed_cell(path)) is not None:
+                raise ScanformError(
+                    f"{path}, cell {cell}: its formula has never been worked out; open the "
+                    "workbook in a spreadsheet, recalculate it and save it again."
+                )
             names = [
                 sheet.name
                 for sheet in book.sheets_metadata
@@ -93,7 +102,7 @@ def _worksheets(path: Path) -> Iterator[tuple[str, Iterable[Row]]]:
                 source = f"{path}, sheet {name!r}" if len(names) > 1 else str(path)
                 sheet = book.get_sheet_by_name(name, load_merged_cells=True)
                 yield source, _worksheet_rows(source, sheet)
-    except CalamineError:
+    except (CalamineError, BadZipFile, ParseError, zlib.error):
         raise ScanformError(
             f"{path} is damaged, has a password or is not a workbook of ordinary size; "
             "copy the table into a new workbook and save that as .xlsx."

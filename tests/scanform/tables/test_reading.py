@@ -1,9 +1,12 @@
 import math
+import re
+import zipfile
 from datetime import date, datetime
 
 import openpyxl
 import pandas as pd
 import pytest
+import xlsxwriter
 
 from scanform.errors import ScanformError
 from scanform.tables import files
@@ -150,6 +153,37 @@ def test_a_workbook_number_too_long_to_be_exact_is_no_id(workbook):
 def test_a_second_sheet_of_marks_is_not_passed_over(workbook):
     with pytest.raises(ScanformError, match=r"sheet 'May' and .*sheet 'June' both hold"):
         read_table(workbook(May=[COLUMNS, [1, 2]], June=[COLUMNS, [1, 3]]), COLUMNS)
+
+
+def test_a_formula_that_was_never_worked_out_is_no_blank(workbook):
+    with pytest.raises(ScanformError, match="cell B3: its formula has never been worked out"):
+        read_table(workbook(a=[COLUMNS, [1, 2], [2, "=1+2"]]), COLUMNS)
+
+
+def test_nor_is_it_the_zero_that_a_program_left_in_its_place(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, COLUMNS)
+        sheet.write_row(1, 0, [1, "=1+2"])
+    with pytest.raises(ScanformError, match="cell B2: its formula"):
+        read_table(tmp_path / "t.xlsx", COLUMNS)
+
+
+def test_formulas_as_a_spreadsheet_saves_them_give_their_values(workbook, tmp_path):
+    path = workbook(a=[COLUMNS, [1, "=1+2"], [2, "=1-1"], [3, '=""']])
+    saved = {
+        rb"1\+2</f>.*?</c>": b"1+2</f><v>3</v></c>",
+        rb"1-1</f>.*?</c>": b"1-1</f><v>0</v></c>",
+        rb'r="B4"': b'r="B4" t="str"',
+        rb' fullCalcOnLoad="1"': b"",
+    }
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(tmp_path / "saved.xlsx", "w") as new:
+        for part in old.namelist():
+            content = old.read(part)
+            for pattern, replacement in saved.items():
+                content = re.sub(pattern, replacement, content)
+            new.writestr(part, content)
+    assert read_table(tmp_path / "saved.xlsx", COLUMNS).text("score").tolist() == ["3", "0", ""]
 
 
 def test_a_damaged_workbook(read, workbook):
