@@ -1,9 +1,9 @@
 # Each target sets up what it needs in .venv, so a fresh machine needs only Python 3.11+ and make.
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+INSTALL := $(BIN)/python -m pip install --quiet --prefer-binary --constraint constraints.txt --editable
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-oldest lint bench
 
 demo: .venv/product
 	rm -rf demo && mkdir demo
@@ -15,6 +15,13 @@ demo: .venv/product
 
 test: .venv/tools .venv/browser
 	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+# The same tests with each library at its lower bound in pyproject.toml. Those need Python 3.11.
+test-oldest:
+	$(PYTHON) -m venv --clear build/oldest
+	sed -n 's/^    "\(.*\)>=\(.*\)",$$/\1==\2/p' pyproject.toml > build/oldest/bounds.txt
+	build/oldest/bin/python -m pip install --quiet --constraint build/oldest/bounds.txt --editable '.[test]'
+	build/oldest/bin/pytest --numprocesses auto --dist loadfile
 
 lint: .venv/tools
 	$(BIN)/ruff check .
