@@ -1,10 +1,11 @@
 """Options that several commands share."""
 
-import getpass
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from scanform.operators import login_name
 
 DEFAULT_DB = Path("scanform.db")
 
@@ -29,7 +30,7 @@ Operator = Annotated[
     str,
     typer.Option(
         "--by",
-        default_factory=getpass.getuser,
+        default_factory=login_name,
         show_default="your login",
         help="Who decides this, for the log.",
     ),

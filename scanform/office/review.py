@@ -1,6 +1,5 @@
 """What a person decides about a page. Each decision is logged, and can be undone."""
 
-import getpass
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -9,6 +8,7 @@ from scanform.intake.pairing import pairs_implied
 from scanform.intake.sameness import rivals_of
 from scanform.intake.settling import Settler
 from scanform.office.answers import checked_answer
+from scanform.operators import login_name
 from scanform.records import APPROVAL, COMMENT, EXCLUDED, FRONT, KEPT, TEMPLATE, PageRecord
 from scanform.roster_rows import ROLES, Person
 from scanform.store import changes, pages, people, sheets
@@ -31,7 +31,7 @@ class Reviewer:
     """
 
     store: Store
-    operator: str = field(default_factory=getpass.getuser)
+    operator: str = field(default_factory=login_name)
     reason: str = ""
     seen: int | None = None
 

@@ -1,8 +1,8 @@
 """Who changed what concerns no one page, such as a grading rule or the roster."""
 
-import getpass
 from dataclasses import dataclass
 
+from scanform.operators import login_name
 from scanform.store.connection import Store, now
 
 
@@ -17,7 +17,7 @@ class SetupChange:
 def log_setup(store: Store, operator: str, what: str, reason: str = "") -> None:
     """Call it in the change's own transaction. With no operator, the login name is logged."""
     sql = "INSERT INTO setup_log (operator, made_at, what, reason) VALUES (?, ?, ?, ?)"
-    store.run(sql, (operator.strip() or getpass.getuser(), now(), what, reason))
+    store.run(sql, (operator.strip() or login_name(), now(), what, reason))
 
 
 def setup_changes(store: Store, limit: int = -1, offset: int = 0) -> list[SetupChange]:

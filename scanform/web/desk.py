@@ -1,11 +1,11 @@
 """What the server keeps between requests, and what a request works with."""
 
-import getpass
 from dataclasses import dataclass
 from pathlib import Path
 
 from flask import current_app, g, request
 
+from scanform.operators import login_name
 from scanform.store.connection import Store
 from scanform.store.opening import open_store
 from scanform.web.latest_results import LatestResults
@@ -43,4 +43,4 @@ def close_store(_: BaseException | None) -> None:
 
 def operator() -> str:
     """The name that changes are logged under."""
-    return request.cookies.get(OPERATOR_COOKIE) or getpass.getuser()
+    return request.cookies.get(OPERATOR_COOKIE) or login_name()
