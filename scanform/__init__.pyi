@@ -18,6 +18,14 @@ from .exchange import export_raters as export_raters
 from .exchange import export_ratings as export_ratings
 from .exchange import export_scores as export_scores
 from .exchange import import_ratings as import_ratings
+from .fit_checks import Fit as Fit
+from .fit_checks import compare_models as compare_models
+from .fit_checks import cross_validate as cross_validate
+from .fit_checks import linkage as linkage
+from .fit_checks import rater_diagnostics as rater_diagnostics
+from .fit_checks import reliability as reliability
+from .fit_checks import sheets_needed as sheets_needed
+from .fit_checks import unexpected_sheets as unexpected_sheets
 from .fits import fit as fit
 from .forms import check_template as check_template
 from .forms import import_template as import_template
