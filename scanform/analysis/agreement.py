@@ -27,6 +27,7 @@ def analyze_agreement(
     With `pass_mark`, in marks, kappa is for passing and failing.
     """
     data = load(table, selection)
+    data.require_students()
     marks = data.numbers(item).to_frame() if item else data.marks
     lowest, highest = marks.min().min(), marks.max().max()
     if pass_mark is not None and not lowest <= pass_mark <= highest:

@@ -59,6 +59,7 @@ def analyze_change(
 
 
 def _before_and_after(data: Data, time: str, pre: str | None, post: str | None) -> pd.DataFrame:
+    data.require_students()
     times = data.labels(time)
     known = levels_in_order(data, times, time)
     if len(known) < 2:

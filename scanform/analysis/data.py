@@ -102,6 +102,11 @@ class Data:
         means = sheets.groupby(views, sort=False)[SCORE].mean()
         return means.groupby(level=["student", "rotation"], sort=False).mean().reset_index()
 
+    def require_students(self) -> None:
+        """For analyses that gather a student's rows, where taking each row as one would mislead."""
+        if self.table is not None:
+            self.table.require("student")
+
     def _table_with(self, column: str) -> Table:
         if self.table is None:
             known = ", ".join(self.ratings.sheets.columns)

@@ -9,10 +9,10 @@ from scanform.analysis.findings import why_undefined
 from scanform.errors import ScanformError, UsageError
 from scanform.ratings import Ratings
 from scanform.results.grading import GradingRule
-from scanform.results.settings import RuleScope, rule_scope, save_cut
+from scanform.results.settings import RuleScope, rule_scope, with_pass_mark
 from scanform.store.connection import Store
 from scanform.store.opening import open_store, store_exists
-from scanform.store.results import get_rule, scored_forms
+from scanform.store.results import get_rule, put_rule, scored_forms
 from scanform.store.rotations import find_rotation, rotations
 
 
@@ -54,10 +54,10 @@ def save_standard(
         scope = (
             RuleScope(stored.clerkship, stored.form.name) if stored else _scope(store, selection)
         )
+        rule = get_rule(store, scope.clerkship, scope.form)
         for station, cut in cuts.items():
-            rule = save_cut(
-                store, scope.clerkship, scope.form, float(cut), station, standard.method
-            )
+            rule = with_pass_mark(rule, float(cut), station, standard.method)
+        put_rule(store, scope.clerkship, scope.form, rule)
     return replace(standard, notes=(*standard.notes, f"Saved for {scope.form}. {rule.describe()}"))
 
 

@@ -112,7 +112,10 @@ def issue(
     from scanform.store.opening import open_store
 
     with open_store(db) as store:
+        revision = store.revision
         issued = issue_results(store, rotation, by, reason, form=template, again=again)
+        if store.revision == revision:
+            print_note("These results were issued before, and stay as they are.")
         stale = staleness_notes(store, issued)
     for each in issued:
         print(printable(f"{_heading(each)}: {len(each.students)} students. {each.rule.describe()}"))

@@ -2,6 +2,7 @@
 
 from scanform.reports.blocks import Block, Heading, Paragraph, Table
 from scanform.reports.wording import day, figure, named
+from scanform.results.grading import MOST_DECIMALS
 from scanform.results.values import Change, Decision, RotationResults
 
 
@@ -31,7 +32,10 @@ def _decided(what: str, decision: Decision) -> str:
 
 def before_and_after(change: Change, results: RotationResults) -> tuple[str, str]:
     def standing(score: float | None, grade: str) -> str:
-        return f"{figure(score, results.rule.decimals)} {grade}".strip()
+        # An earlier rule may have kept more decimals, and the record shows what was issued.
+        places = range(results.rule.decimals, MOST_DECIMALS + 1)
+        decimals = next((n for n in places if score is None or round(score, n) == score), places[0])
+        return f"{figure(score, decimals)} {grade}".strip()
 
     return (
         standing(change.score_before, change.grade_before),

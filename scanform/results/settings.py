@@ -11,7 +11,7 @@ from scanform.ratings_forms import named_form
 from scanform.results.grading import STATION_DECIMALS, Cut, GradingRule
 from scanform.rounding import round_half_up
 from scanform.store.connection import Store
-from scanform.store.results import get_rule, put_rule, scored_forms
+from scanform.store.results import scored_forms
 from scanform.store.rotations import rotations
 from scanform.store.templates import known_forms
 
@@ -80,30 +80,23 @@ def rule_scope(store: Store, clerkship: str | None, template: str | None) -> Rul
     return RuleScope(name, forms.pop())
 
 
-def save_cut(
-    store: Store, clerkship: str, form: str, cut: float, station: str = "", method: str = ""
+def with_pass_mark(
+    rule: GradingRule, cut: float, station: str = "", method: str = ""
 ) -> GradingRule:
-    """Saves a pass mark on 0-100: a station's, or else the cut of the lowest passing grade.
+    """Sets a pass mark on 0-100: a station's, or else the cut of the lowest passing grade.
 
     It is rounded as the scores are, so that a score right on the mark still passes.
     """
-    with store.transaction():
-        rule = get_rule(store, clerkship, form)
-        if station:
-            rule = with_station_cut(
-                rule, Cut(station, round_half_up(cut, STATION_DECIMALS), method)
-            )
-        else:
-            cut = rule.rounded(cut)
-            *higher, lowest = rule.cuts_from_the_top or [Cut(PASS, cut)]
-            if higher and cut >= higher[-1].score:
-                raise UsageError(
-                    f"A pass mark of {cut:g} is not below the cut for {higher[-1].name} "
-                    f"({higher[-1].score:g}); set all the cuts with `scanform rule`."
-                )
-            rule = replace(rule, cuts=(*higher, Cut(lowest.name, cut, method)))
-        put_rule(store, clerkship, form, rule)
-    return rule
+    if station:
+        return with_station_cut(rule, Cut(station, round_half_up(cut, STATION_DECIMALS), method))
+    cut = rule.rounded(cut)
+    *higher, lowest = rule.cuts_from_the_top or [Cut(PASS, cut)]
+    if higher and cut >= higher[-1].score:
+        raise UsageError(
+            f"A pass mark of {cut:g} is not below the cut for {higher[-1].name} "
+            f"({higher[-1].score:g}); set all the cuts with `scanform rule`."
+        )
+    return replace(rule, cuts=(*higher, Cut(lowest.name, cut, method)))
 
 
 def with_station_cut(rule: GradingRule, cut: Cut) -> GradingRule:

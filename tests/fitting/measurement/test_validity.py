@@ -60,5 +60,5 @@ def test_what_cannot_be_answered_says_why():
         compare(groups([1, 1], [2, 2]), "year")
     with pytest.raises(FittingError, match="do not vary"):
         correlate(groups(CLERKS).assign(criterion=1), "exam")
-    with pytest.raises(FittingError, match="Only 0 students"):
+    with pytest.raises(FittingError, match="the data have 0"):
         correlate(groups(CLERKS).assign(criterion=np.nan), "exam")

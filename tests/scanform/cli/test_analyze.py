@@ -133,3 +133,11 @@ def test_wrong_usage_is_one_sentence(cli, command, cause):
     outcome = cli("analyze", *command)
     assert (outcome.status, outcome.err.count("\n")) == (2, 1)
     assert cause in outcome.err
+
+
+@pytest.mark.parametrize("command", ["agreement", "change"])
+def test_a_long_table_that_names_no_students_is_asked_for_that_column(cli, command):
+    rows = [(s, r, t, s + r * t) for s in range(4) for r in range(2) for t in range(2)]
+    pd.DataFrame(rows, columns=["subject", "rater", "time", "score"]).to_csv("e.csv", index=False)
+    outcome = cli("analyze", command, "e.csv")
+    assert outcome.status != 0 and "column" in outcome.err and "student" in outcome.err

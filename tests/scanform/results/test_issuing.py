@@ -170,13 +170,21 @@ def test_adjusting_without_support_needs_a_decision_and_raw_scores_do_not(cli):
 
 def test_issuing_twice_changes_nothing_unless_asked_to_score_afresh(cli, issued):
     succeeds(cli("rule", "--cut", "Pass=100"))
-    succeeds(cli("issue"))
+    assert "issued before" in succeeds(cli("issue")).err
     assert cli("issue", "--again").status == 2
     assert results() == issued
     succeeds(cli("issue", "--again", "--why", "Wrong cut"))
     passed = {each.student.id for each in issued.students if each.grade == "Pass"}
     assert passed == {change.student.id for change in results().amendments[0].changes} != set()
     assert {each.grade for each in results().students} == {"Fail"}
+
+
+def test_the_record_keeps_an_earlier_score_as_issued_under_a_coarser_rule(cli, issued):
+    earlier = next(each for each in issued.students if each.score != round(each.score))
+    succeeds(cli("rule", "--decimals", "0"))
+    listed = succeeds(cli("issue", "--again", "--why", "Whole numbers")).out
+    row = next(line for line in listed.splitlines() if line.startswith(earlier.student.id))
+    assert row.split()[1] == f"{earlier.score:.1f}"
 
 
 @pytest.mark.parametrize(("id", "role"), [("S001", "student"), ("R002", "rater")])

@@ -5,10 +5,9 @@ import pytest
 from PIL import Image
 
 from scanform.errors import UsageError
-from scanform.results.grading import Cut
-from scanform.results.settings import logo_from, save_cut
-from scanform.store.opening import open_store
-from tests.scanform.results.office import DB, load, results, sheets, succeeds, text_of
+from scanform.results.grading import Cut, GradingRule
+from scanform.results.settings import logo_from, with_pass_mark
+from tests.scanform.results.office import load, results, sheets, succeeds, text_of
 
 ONE_SHEET = sheets(("a", "x", 3, 3, 3, 3))
 
@@ -38,14 +37,12 @@ def test_a_bad_cut_changes_nothing(cli, cut):
     assert results().rule.decimals == 1
 
 
-def test_a_saved_pass_mark_replaces_the_lowest_cut_only(cli):
-    load(cli, ONE_SHEET)
-    succeeds(cli("rule", "--cut", "A=80", "--cut", "B=50"))
-    with open_store(DB) as store:
-        save_cut(store, "", results().form.name, 45.04, method="angoff")
-        with pytest.raises(UsageError, match="not below the cut for A"):
-            save_cut(store, "", results().form.name, 85)
-    assert results().rule.cuts == (Cut("A", 80), Cut("B", 45, "angoff"))
+def test_a_saved_pass_mark_replaces_the_lowest_cut_only():
+    rule = GradingRule(cuts=(Cut("A", 80), Cut("B", 50)))
+    saved = with_pass_mark(rule, 45.04, method="angoff")
+    assert saved.cuts == (Cut("A", 80), Cut("B", 45, "angoff"))
+    with pytest.raises(UsageError, match="not below the cut for A"):
+        with_pass_mark(rule, 85)
 
 
 def test_a_long_banner_is_kept_from_pushing_the_letterhead_off_the_page():
