@@ -40,7 +40,7 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
         with self.explaining_failures():
-            self.connection = sqlite3.connect(path, LOCK_WAIT_SECONDS, isolation_level=None)
+            self.connection = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
         self.connection.row_factory = sqlite3.Row
 
     def __enter__(self) -> Self:
