@@ -80,7 +80,9 @@ def save_overlay(
     inputs = [source.path.parent / side.reference for side in source.spec.sides] + [scan]
     if png.suffix.lower() != ".png" or png.resolve() in [path.resolve() for path in inputs if path]:
         raise UsageError(f"{png} cannot take the drawing; give -o the name of a new PNG file.")
-    png.write_bytes(_over_scan(template, scan, back) if scan else overlay(template.sides[back]))
+    drawing = _over_scan(template, scan, back) if scan else overlay(template.sides[back])
+    png.parent.mkdir(parents=True, exist_ok=True)
+    png.write_bytes(drawing)
 
 
 def _over_scan(template: Template, scan: Path, back: bool) -> bytes:

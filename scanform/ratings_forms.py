@@ -16,6 +16,7 @@ from scanform.tables.cells import (
     is_missing,
     number_in,
     thousands_in,
+    tidy,
 )
 from templates.form import Form, Item, Scale
 
@@ -115,7 +116,7 @@ def _one_label(scale: Scale, text: str) -> str:
     if text in labels:
         return text
     for label in (*labels, *NO_MARKS):
-        if label.casefold() == text.casefold():
+        if tidy(label).casefold() == text.casefold():
             return label
     if is_missing(text):
         return ""

@@ -71,9 +71,22 @@ def named_groups(spec: Spec) -> Iterator[tuple[ItemGroup, list[Item]]]:
                 "rows; give `rows`, `names`, or as many of one as of the other."
             )
         count += len(names)
-        scale = _scale([Option(o.label, o.value, o.meaning) for o in scale_of(group, spec).options])
+        scale = _stated_scale(scale_of(group, spec))
         rows = zip(names, group.rows or [""] * len(names), strict=True)
         yield group, [Item(name, scale, text, group.category, group.role) for name, text in rows]
+
+
+def _stated_scale(scale: ScaleSpec) -> Scale:
+    """A number whose value was forgotten would drop out of every mean, and shorten the scale."""
+    has_values = any(option.value is not None for option in scale.options)
+    for option in scale.options:
+        forgotten = has_values and _is_number(option.label) and not option.no_value
+        if forgotten if option.value is None else option.no_value:
+            raise TemplateError(
+                f"the option {option.label!r} needs either a `value` or, to stay out of the "
+                "means, `no_value = true`; give it one of the two."
+            )
+    return _scale([Option(option.label, option.value, option.meaning) for option in scale.options])
 
 
 def _scale(options: Sequence[Option]) -> Scale:

@@ -41,6 +41,8 @@ class OptionSpec(Table):
     label: str
     value: Number | None = None
     meaning: str = ""
+    # For a label such as "9" that stands for "not observed".
+    no_value: bool = False
 
 
 class ScaleSpec(Table):

@@ -1,6 +1,7 @@
 """`scanform template ...`"""
 
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -122,7 +123,8 @@ def export(
 def _present(result: "Check") -> None:
     from scanform.cli.output import printable
 
-    lines = [_summary(result.form), *(result.faults or ["No overlaps or misses."])]
+    lines = [_summary(result.form), *_scoring(result.form)]
+    lines += result.faults or ["No overlaps or misses."]
     if result.unused:
         x, y = min(result.unused, key=lambda centre: centre[1])
         lines.append(
@@ -137,3 +139,16 @@ def _summary(form: "Form") -> str:
     items = ", ".join(f"{count} {role}" for role, count in roles.items())
     ids = ", ".join(f"{grid.name} ({grid.digits} digits)" for grid in form.ids) or "none"
     return f"{form.name}. Items: {items}. IDs: {ids}. Boxes: {len(form.boxes)}."
+
+
+def _scoring(form: "Form") -> Iterator[str]:
+    """What each option is worth, so that a slip shows before any sheet is scored."""
+    for scale in dict.fromkeys(item.scale for item in form.scored_items):
+        first, *others = (item.name for item in form.scored_items if item.scale == scale)
+        worth = ", ".join(
+            f"{option.label} is left out"
+            if option.value is None
+            else f"{option.label} = {option.value:g}"
+            for option in scale.options
+        )
+        yield f"On {first}{f' and {len(others)} more' if others else ''}: {worth}."

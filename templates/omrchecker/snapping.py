@@ -34,7 +34,7 @@ def matches(
     placed = _centres(block)
     nearest = [np.hypot(*(printed - centre).T).argmin() for centre in placed if printed.size]
     offsets = printed[nearest] - placed if nearest else np.full_like(placed, np.inf)
-    near = (np.abs(offsets) < np.multiply(block[0].bubble_size, reach)).all(axis=1)
+    near = (np.abs(offsets) - np.multiply(block[0].bubble_size, reach)).max(axis=1) < 0
     return near, offsets[near]
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from scanform.errors import ScanformError, UsageError
 from scanform.ratings_file import read_ratings
-from templates.form import Form, Item, Scale
+from templates.form import Form, Item, Option, Scale
 
 
 @pytest.fixture
@@ -41,6 +41,13 @@ def test_the_template_says_which_items_score(read):
     assert ratings.values("q34").tolist() == [1]
     assert ratings.labels["q3"].tolist() == [""]
     assert read(text, scale="1-5")[0].scores.tolist() == [43.75]
+
+
+def test_a_label_is_found_however_its_accents_and_spaces_were_typed(read):
+    label = "Tre\u0300s  bien"
+    own = Form("own", (Item("a", Scale(0, 1, (Option("Mal", 0), Option(label, 1)))),))
+    [ratings] = read(f"student,rater,a\n1,1,{label}\n", template="own", known_forms=[own])
+    assert ratings.scores.tolist() == [100]
 
 
 def test_each_clerkship_and_form_is_a_table_of_its_own(read):

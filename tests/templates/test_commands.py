@@ -39,3 +39,11 @@ def test_export_keeps_an_edited_copy(cli, tmp_path):
     outcome = cli("template", "export", "osce", "-o", ".")
     assert (outcome.status, "--force" in outcome.err) == (1, True)
     assert [path.name for path in tmp_path.iterdir()] == ["template.toml"]
+
+
+def test_check_shows_what_each_option_is_worth(cli):
+    checked = cli("template", "check", "uams", "-o", "new/check.png")
+    assert checked.status == 0
+    assert checked.out.splitlines()[1] == (
+        "On q1 and 32 more: 5 = 5, 4 = 4, 3 = 3, 2 = 2, 1 = 1, X is left out, Y is left out."
+    )

@@ -166,6 +166,27 @@ def test_a_faulty_layout_is_refused_and_writes_nothing(write_layout, tmp_path, f
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.parametrize(
+    ("size", "format", "cause"),
+    [((120, 40_000), "PNG", "a long strip"), ((400, 500), "EPS", "no picture")],
+)
+def test_a_reference_that_is_no_page_is_refused(write_layout, tmp_path, size, format, cause):
+    file = write_layout({"q1": row("AB")})
+    Image.new("L", size, 255).save(file.with_name("page.png"), format)
+    with pytest.raises(TemplateError, match=cause):
+        import_layout(file, tmp_path / "out")
+
+
+def test_a_forgotten_value_does_not_shorten_the_scale(write_layout, tmp_path):
+    options = [{"label": "1", "value": 1}, {"label": "2", "value": 2}, {"label": "3"}]
+    stated = {"scales": {"s": {"options": options}}, "items": [{"names": "q1"}]}
+    with pytest.raises(TemplateError, match="the option '3' needs either a `value`"):
+        import_layout(write_layout({"q1": row("123")}, **stated), tmp_path)
+    options[2]["no_value"] = True
+    import_layout(write_layout({"q1": row("123")}, **stated), tmp_path)
+    assert [option.value for option in load_form(tmp_path).items[0].scale.options] == [1, 2, None]
+
+
 def test_a_repeated_label_is_not_lost_in_silence(write_layout, tmp_path):
     file = write_layout({"q1": row("AB")})
     file.write_text(file.read_text().replace('"B"', '"A"'))
@@ -234,7 +255,9 @@ def test_a_mangled_layout_or_block_gives_a_sentence(write_layout, data, stage):
     else:
         import_layout(file, folder)
         toml = folder / "template.toml"
-        toml.write_text(tomli_w.dumps(mangle(tomllib.loads(toml.read_text()), data)))
+        toml.write_text(
+            tomli_w.dumps(mangle(tomllib.loads(toml.read_text("utf-8")), data)), "utf-8"
+        )
         loads_or_says_why(lambda: load_template(folder), toml)
 
 
