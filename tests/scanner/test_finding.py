@@ -1,4 +1,7 @@
+import sys
 from pathlib import Path
+
+import pytest
 
 from scanner.finding import find_scans
 
@@ -35,6 +38,7 @@ def test_a_path_named_outright_is_kept(tmp_path):
     assert find_scans(paths) == paths
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows lets few accounts make links")
 def test_links_are_followed_but_not_round_a_loop(tmp_path):
     found_in(tmp_path, ["inbox/a.pdf", "elsewhere/b.pdf"])
     (tmp_path / "inbox/link").symlink_to(tmp_path / "elsewhere")

@@ -39,7 +39,7 @@ def test_text_says_what_adjusting_is_worth(cli, ratings):
     text = " ".join(cli(*FIT, "--plot", "map.svg").out.split())
     for words in ("is the raters' leniency", "raw and", "Cross-validation supports"):
         assert words in text
-    assert "<svg" in Path("map.svg").read_text()
+    assert "<svg" in Path("map.svg").read_text("utf-8")
 
 
 def test_paper_anchors_the_chosen_rater(cli, ratings):

@@ -207,7 +207,7 @@ def test_names_stay_text_and_choose_no_path(cli):
     with_names(cli, *names)
     cells = [row[1] for row in openpyxl.load_workbook("out/gradebook.xlsx")["Students"]["2:4"]]
     assert [(cell.value, cell.data_type) for cell in cells] == [(name, "s") for name in names]
-    assert ",=1+1" not in Path("out/grades.csv").read_text()
+    assert ",=1+1" not in Path("out/grades.csv").read_text("utf-8")
     assert all(name in text_of("out/summary.pdf") for name in names)
     assert names_in("out/students") == [f"{id}.pdf" for id in "abcde"]
 
