@@ -1,5 +1,6 @@
 """Making, importing and checking templates, from the files that a school has."""
 
+import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +24,9 @@ from templates.writing import write_folder
 
 # Kept as they are, so that a template's positions are pixels of the user's own file.
 PLAIN_PICTURES = (".png", ".jpg", ".jpeg")
+
+# PDFium is not thread-safe, and only here does it run in the caller's own process.
+_opening = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -106,7 +110,7 @@ def _reference_file(path: Path) -> tuple[bytes, str]:
 
 def _first_page(path: Path) -> Page:
     try:
-        with open_document(path) as document:
+        with _opening, open_document(path) as document:
             return document.page(0)
     except UnreadableError as error:
         raise ScanformError(f"{path}: {error}") from None

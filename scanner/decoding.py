@@ -126,7 +126,7 @@ def _deep_to_grey(image: Image.Image) -> Grey:
     """Scanners put 10 to 16 bits in 16, so the brightest pixel is taken for white."""
     values = np.asarray(image)
     values = values.astype(values.dtype.newbyteorder("="), copy=False)
-    grey = np.asarray(cv2.convertScaleAbs(values, alpha=255 / (float(values.max()) or 1)))
+    grey = np.asarray(cv2.convertScaleAbs(values, alpha=255 / (float(values.max()) or 1)), np.uint8)
     zero_is_white = image.getexif().get(ExifTags.Base.PhotometricInterpretation) == 0
     return ~grey if zero_is_white else grey
 
