@@ -69,7 +69,8 @@ def look_at(ink: Ink, bubbles: Bubbles) -> Looks:
 
     candidate = is_there & ~is_slight & ~is_stray & ~is_pale
     mark = candidate & is_firm & ~is_line & ~_is_displaced_print(ink)
-    mark &= ~_is_overflow(ink, bubbles)
+    # Among filled bubbles, a level or upright stroke from outside is more likely a line's end.
+    mark &= ~(_is_overflow(ink, bubbles) | (shapes.is_along_grid & (amount < _LITTLE)))
     ringed, nearly_ringed, half_ringed = _rings(ink, bubbles, mark)
     mark |= ringed
     around, is_wide_cross = _ink_around(ink, bubbles, hand, mark)
@@ -164,7 +165,12 @@ def _is_line(ink: Ink, bubbles: Bubbles, hand: Hand, is_there: Mask) -> Mask:
         # In a close grid a long line meets other bubbles too. One that does not is a long slash.
         meets_others = (ink.shapes.line_ends[bubbles.vicinity[:, 1:9]] > 0).any(axis=1)
         passes &= meets_others | ink.shapes.is_along_grid | (bubbles.neighbours < 0).all(axis=1)
-    return np.asarray(passes | ((ink.shapes.line_ends == 1) & _faces(bubbles, passes).any(axis=1)))
+    # The neighbour may hold a mark, which hides the line there.
+    is_ruled = ink.shapes.is_along_grid & (passes & ink.shapes.is_along_grid)[bubbles.vicinity].any(
+        axis=1
+    )
+    follows = is_ruled | _faces(bubbles, passes).any(axis=1)
+    return np.asarray(passes | ((ink.shapes.line_ends == 1) & follows))
 
 
 def _rings(ink: Ink, bubbles: Bubbles, mark: Mask) -> tuple[Mask, Mask, Mask]:

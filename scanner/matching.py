@@ -71,9 +71,11 @@ class Match:
         return is_refused or (self.is_readable and self.is_surely_this_side and self.trusted == 1)
 
     @property
-    def rank(self) -> tuple[bool, bool, float]:
-        fit = self.verdict.found - 3 * self.verdict.contradicted
-        return self.is_readable, self.is_recognisable, fit + self.trusted * self.is_readable
+    def rank(self) -> tuple[bool, float]:
+        """By the print alone: a worse fit must not win because it hides a fault."""
+        is_named = not (self.identity and self.identity.is_another)
+        fit = self.verdict.found - 3 * self.verdict.contradicted + self.trusted / 50
+        return self.verdict.found >= _LEAST_FOUND, fit - (not is_named) / 2
 
 
 def _best_of(matches: Iterable[Match | None]) -> Match | None:
@@ -136,4 +138,9 @@ def _fitted(picture: Picture, known: KnownSide, guess: Guess) -> Match | None:
 def _refined(picture: Picture, known: KnownSide, placement: Placement) -> Match:
     placement, seen = known.registration.refine(picture, placement)
     identity = known.identity.compare(picture, placement) if known.identity else None
+    match = Match(known, placement, known.verification.check(placement, seen), identity)
+    if match.is_settled or match.verdict.found < _LEAST_FOUND:
+        return match
+    # The patches were seen before the last nudge, which is good enough to pass but not to fail.
+    seen = known.patches.sample(picture, placement)
     return Match(known, placement, known.verification.check(placement, seen), identity)

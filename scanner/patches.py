@@ -23,7 +23,10 @@ GRAIN = (_FAINTEST_PRINT * PATCH / 4) ** 2
 _LEAST_CORNERNESS = 0.08
 # Marks spill over their bubbles by about this factor.
 _SPILL = 1.35
+# Patches of print that are more than enough to verify a page.
 _AMPLE = 180
+# The ways in which a fit can be out and still look right, in bubbles across and down.
+_SLIPS = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (0, 2), (0, -2)], np.float32)
 # Print repeats if it correlates this well with itself one bubble along.
 _REPEATS = 0.65
 _SAFE_PART_OF_A_PITCH = 0.28
@@ -40,7 +43,7 @@ class Patches:
 
     The last three are for the leading patches only, which hold print besides bubbles. `steady` is 1
     where no hand or printer adds ink. `looks` holds that part of the patch, then of what would be
-    there if the fit were one bubble off in each direction, all as unit vectors. `contrast` is the
+    there if the fit had slipped in each of a few ways, all as unit vectors. `contrast` is the
     standard deviation of the first.
     """
 
@@ -73,8 +76,8 @@ def cut_patches(side: Side, bubbles: Bubbles) -> Patches:
     centres = ((corners + PATCH / 2) * step - 0.5).astype(np.float32)
     pictures = _cut(ink, corners)
 
-    pitches = _bubble_pitches(bubbles, centres) / step
-    rivals = [_cut(ink, corners + sign * pitches[:, axis]) for axis in (0, 1) for sign in (1, -1)]
+    slips = _SLIPS @ _bubble_pitches(bubbles, centres) / step
+    rivals = [_cut(ink, corners + slip) for slip in slips.swapaxes(0, 1)]
     views = np.stack([pictures, *rivals], axis=1).astype(np.float32)
     steady = _cut(steady_mask, corners).astype(np.float32)
     looks, contrast = _unit_vectors(views, steady[:, None])
@@ -89,7 +92,7 @@ def cut_patches(side: Side, bubbles: Bubbles) -> Patches:
     printed = np.flatnonzero(is_kept & has_print)
     kept = np.concatenate([printed, np.flatnonzero(is_kept & ~has_print)])
 
-    safe = _SAFE_PART_OF_A_PITCH * np.linalg.norm(pitches, axis=2).repeat(2, axis=1)
+    safe = _SAFE_PART_OF_A_PITCH * np.linalg.norm(slips, axis=2)
     worth = _gradient_energies(pictures)[0] ** 0.25 * (1.05 - repeats.max(axis=1))
     blocks = (corners[kept] // (n * PATCH) for n in (4, 2))
     return Patches(

@@ -97,15 +97,16 @@ class Picture:
     @cached_property
     def gain(self) -> float:
         """What a scan that is too light must be multiplied by. Any other has 1."""
-        darkest = quantile(self._plain_ink(self.working_level)[::4, ::4].astype(np.float32), 0.9993)
+        darkest = quantile(self.plain_ink(self.working_level)[::4, ::4].astype(np.float32), 0.9993)
         return float(np.clip(_PALEST_BLACK / max(darkest, 1), 1, _MOST_GAIN))
 
     def ink(self, level: int) -> Grey:
         """A whole level as ink."""
-        ink = self._plain_ink(level)
+        ink = self.plain_ink(level)
         return ink if self.gain == 1 else cast(Grey, cv2.convertScaleAbs(ink, alpha=self.gain))
 
-    def _plain_ink(self, level: int) -> Grey:
+    def plain_ink(self, level: int) -> Grey:
+        """The same without the gain."""
         if level not in self._inks:
             grey = self.level(level)
             # Eroded, so that the rim of a shadow is not left over as a line of ink.

@@ -39,7 +39,7 @@ class KnownSide:
 
     @cached_property
     def verification(self) -> Verification:
-        return Verification(self.patches, self.bubbles, self.side.reference_is_blank)
+        return Verification(self.patches, self.bubbles, self.side)
 
     @cached_property
     def meter(self) -> InkMeter:

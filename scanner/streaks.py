@@ -8,6 +8,7 @@ from scanner.picture import Picture
 from templates.layout import Grey
 
 _PROBES = 24
+_MOST_STREAKED = 0.2
 # Shares of the page: the widest streak (about 4 mm), and the widest that can hide no mark.
 _WIDEST, _HARMLESS = 0.018, 0.004
 # Grey levels by which a streak is darker than the paper beside it.
@@ -47,7 +48,9 @@ def _streaked_columns(grey: Grey) -> Mask:
     at_ends = (is_dark[[0, -1]] | (ends < probes.max() // 3)).all(axis=0)
     seen = is_dark.sum(axis=0, dtype=np.uint8)
     least = np.where(is_dark[[0, -1]].all(axis=0), _LEAST_SEEN, _LEAST_SEEN_WITHOUT_ENDS)
-    return np.asarray(at_ends & (seen > least * _PROBES))
+    is_streak = at_ends & (seen > least * _PROBES)
+    # Ruled paper, or a picture of stripes, is left as it is.
+    return np.asarray(is_streak & (is_streak.mean() < _MOST_STREAKED))
 
 
 def _paint_over(grey: Grey, is_streak: Mask) -> None:

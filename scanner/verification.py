@@ -13,6 +13,8 @@ from scanner.arrays import Floats, Mask, distances, quantile
 from scanner.bubbles import Bubbles
 from scanner.patches import GRAIN, PATCH, Patches, likeness
 from scanner.placement import Placement
+from scanner.wording import holds_words, is_reworded
+from templates.layout import Side
 
 # The correlation from which a patch shows its print.
 _MATCHES = 0.55
@@ -22,7 +24,6 @@ _POOR_FIT, _GOOD_FIT = 0.75, 0.88
 _MOSTLY = 0.55
 # Other words in the same place leave out, and add, more than this share of a patch's energy.
 _REPLACED = 0.14
-_FEWEST_REWORDED = 3
 # How much a patch differs from the print one bubble along: too little to tell a slip, plenty, and
 # as words do. Rules and rows of boxes differ by less.
 _LEAST_DIFFERENCE, _PLAIN_DIFFERENCE, _WORDING = 0.05, 0.2, 0.3
@@ -31,6 +32,7 @@ _NEAR = 2.0
 # Votes run from -1 (a bubble off) to 1 (in place). Those near a field must average this.
 _LEAST_SUPPORT = 0.2
 _FEWEST_WITNESSES = 3
+# The share of the print beside a field that shows it to be uncovered.
 _SURROUNDED = 0.7
 # Curl and feeder slip stretch a page by less than this share.
 _MOST_STRAIN = 0.17
@@ -61,16 +63,20 @@ class Verdict:
 class Verification:
     """Checks placements of one side."""
 
-    def __init__(self, patches: Patches, bubbles: Bubbles, is_blank: bool) -> None:
-        self._patches, self._bubbles, self._is_blank = patches, bubbles, is_blank
+    def __init__(self, patches: Patches, bubbles: Bubbles, side: Side) -> None:
+        self._patches, self._bubbles = patches, bubbles
         self._centres = patches.centres[: len(patches.looks)]
         self._steady_pixels = patches.steady.sum(axis=1)
         difference = 1 - likeness(patches.looks)
         self._difference = difference * (difference > _LEAST_DIFFERENCE)
         self._is_wording = difference.min(axis=1) > _WORDING
-        self._may_be_handwriting = self._is_wording & (not is_blank)
+        self._may_be_handwriting = self._is_wording & (not side.reference_is_blank)
         above = np.abs(bubbles.centres[:, 1, None] - self._centres[:, 1]) / patches.spacing
-        self._is_level_with_a_field = (above < 0.75).any(axis=0)
+        # Where no identity cells name the version, the words level with the bubbles must.
+        is_question = (above < 0.75).any(axis=0) & holds_words(patches)
+        is_question &= side.reference_is_blank and not side.identity
+        self._questions = np.flatnonzero(is_question)
+        self._questions_print = patches.pictures[self._questions] * patches.steady[self._questions]
         apart = distances(bubbles.centres, self._centres) / patches.spacing
         self._apart = np.minimum.reduceat(apart, bubbles.starts) if len(apart) else apart
         self._nearness = (1 + (self._apart / _NEAR) ** 2) ** -3
@@ -94,39 +100,34 @@ class Verification:
         expected = patches.contrast * PATCH
         weight = quantile((amounts[:, 0] / expected)[matched], 0.5)
         is_inked = length > _MOSTLY * weight * expected
-        lacking, added = self._differences(steady, weight, fits[:, 0] < _POOR_FIT)
+        poor = np.flatnonzero(fits[:, 0] < _GOOD_FIT)
+        lacking, added = np.zeros((2, len(steady)), np.float32)
+        lacking[poor], added[poor] = _differences(
+            steady[poor], np.float32(weight) * patches.pictures[poor] * patches.steady[poor]
+        )
         # Handwriting adds ink and paint hides it. Only other print does both, and about equally.
         swapped = np.minimum(lacking, added) * (is_inked & (added < 4 * lacking))
         swapped[self._may_be_handwriting] = 0
         reworded = self._is_wording & (swapped > _REPLACED)
-        trusted = self._trusted(fits, usual, is_inked, swapped > _REPLACED / 2, reworded)
+        is_odd = (swapped > _REPLACED / 2) & (fits[:, 0] < _POOR_FIT)
+        trusted = self._trusted(fits, usual, is_inked, is_odd, reworded)
         beside = self._nearness @ (lacking < _MOSTLY)
         return Verdict(
             matched=self._centres[matched],
             found=float(matched.mean()),
             contradicted=float(np.mean(lacking[is_inked | matched] > _REPLACED)),
-            is_reworded=bool((reworded & self._is_level_with_a_field).sum() >= _FEWEST_REWORDED),
+            is_reworded=is_reworded(steady[self._questions], weight * self._questions_print),
             weight=weight,
             trusted=trusted & ~self._is_wrenched(placement),
             surrounded=beside > _SURROUNDED * self._nearness.sum(axis=1),
         )
-
-    def _differences(self, steady: Floats, weight: float, which: Mask) -> Floats:
-        """The energy that some patches lack, and have in excess, as shares of their own."""
-        patches, chosen = self._patches, np.flatnonzero(which)
-        expected = np.float32(weight) * patches.pictures[chosen] * patches.steady[chosen]
-        energy = np.maximum(np.vecdot(expected, expected), 1)
-        both = np.zeros((2, len(steady)), np.float32)
-        for row, sign in zip(both, (1, -1), strict=True):
-            gap = (sign * (expected - steady[chosen])).clip(0)
-            row[chosen] = np.vecdot(gap, gap) / energy
-        return both
 
     def _trusted(
         self, fits: Floats, usual: float, is_inked: Mask, is_odd: Mask, reworded: Mask
     ) -> Mask:
         own, rivals = fits[:, :1], fits[:, 1:]
         votes = ((own - rivals) / np.maximum(self._difference, _LEAST_DIFFERENCE)).clip(-1, 1)
+        has_slipped = (votes < -0.5) & (rivals > np.maximum(_GOOD_FIT, own + 0.06))
         # Print that is partly missing or scribbled over fits nothing well, and hardly counts.
         say = ((np.maximum(own, rivals) - _POOR_FIT) / (_GOOD_FIT - _POOR_FIT)).clip(0.01, 1)
         # Other print than any expected may be a slip of two bubbles or more.
@@ -139,12 +140,16 @@ class Verification:
         heard = self._nearness[~trusted, :, None] * ballots
         trusted[~trusted] = (heard.sum(axis=1) >= heard.min(axis=1, initial=0)).all(axis=1)
 
-        has_slipped = (votes < -0.5) & (say > 0) & (rivals > np.maximum(_GOOD_FIT, own + 0.06))
-        apart = self._apart[:, has_slipped.any(axis=1) | reworded]
-        # Once several patches have shown that the fit failed, no other is put down to chance.
-        if (np.count_nonzero(apart < _NEAR, axis=1) >= _FEWEST_WITNESSES).any():
-            trusted &= (apart >= 1.5 * _NEAR).all(axis=1)
-        return cast(Mask, trusted)
+        has_slipped &= say > 0
+        is_amiss = has_slipped.any(axis=1) | reworded
+        plainly_slipped = np.count_nonzero(has_slipped & (rivals > own + _PLAIN_DIFFERENCE), axis=0)
+        witnesses = np.count_nonzero(self._apart[:, is_amiss] < _NEAR, axis=1)
+        most = max(
+            plainly_slipped.max(), witnesses.max(initial=0), is_amiss.sum() * (not trusted.all())
+        )
+        # One patch can look wrong by chance. Several show that the sheet jumped in the feeder or
+        # that the fit failed, and just where is hard to tell.
+        return cast(Mask, trusted & (most < _FEWEST_WITNESSES))
 
     def _is_wrenched(self, placement: Placement) -> Mask:
         """Fields where the fit bends more sharply than paper can, to jump a row or a column."""
@@ -158,3 +163,10 @@ class Verification:
         return (
             self._bubbles.count(np.abs(strain - strain.mean(axis=0)).max(axis=1) > _MOST_STRAIN) > 0
         )
+
+
+def _differences(seen: Floats, expected: Floats) -> tuple[Floats, Floats]:
+    """The energy that each picture lacks, and has in excess, as shares of what is expected."""
+    energy = np.maximum(np.vecdot(expected, expected), 1)
+    lack, excess = (expected - seen).clip(0), (seen - expected).clip(0)
+    return np.vecdot(lack, lack) / energy, np.vecdot(excess, excess) / energy

@@ -1,0 +1,229 @@
+"""Whole pages, simulated: what is read, what is doubted and what is refused."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import cache
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks.real_scans import turned
+from scanner.compact import MOST_BYTES
+from scanner.files import page_from_bytes
+from scanner.page import Page
+from scanner.reader import PageReader
+from scanner.results import BlankPage, FormPage, RejectedPage
+from simulation.paper import template_named
+from simulation.scans import Sheet, random_sheet, scan
+from templates.printing import Prefill
+from templates.source import builtin_files
+
+# In the reference's pixels.
+ROW = 32
+
+
+@pytest.fixture(scope="module")
+def reader():
+    return PageReader([template_named("uams"), template_named("osce")], keep_images=True)
+
+
+def grey_of(scanned):
+    return np.array(scanned.image.convert("L"))
+
+
+def verdicts(result, scanned):
+    assert isinstance(result, FormPage), result
+    return Counter(scanned.truth[field.name].judge(field) for field in result.fields)
+
+
+@cache
+def neat():
+    return scan(random_sheet(1), "pencil")
+
+
+def without_our_marks(template):
+    """The same print as a form made elsewhere would be known: by its picture alone."""
+    side = replace(template.sides[0], corner_marks=(), identity=())
+    return replace(template, key="elsewhere", sides=(side,))
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "faint pencil",
+        "felt pen",
+        "red ink",
+        "ticks",
+        "crosses",
+        "strokes",
+        "half-filled",
+        "overflowing",
+        "circled",
+        "erasures",
+        "struck out",
+        "double marks",
+        "blank form",
+        "stray dots",
+        "line through a column",
+        "show-through",
+        "colour drop-out",
+        "clipped",
+        "torn corner",
+        "sticky note",
+        "photocopy",
+        "feeder slip",
+        "skew",
+        "streaks",
+        "washed out",
+        "1-bit",
+        "A4 on Letter",
+    ],
+)
+def test_an_ordinary_sheet_reads_with_no_error_and_no_needless_doubt(reader, condition):
+    scanned = scan(random_sheet(2), condition, "office scanner", seed=2)
+    counts = verdicts(reader.read(Page(grey_of(scanned))), scanned)
+    assert counts["silent error"] == counts["needless doubt"] == 0
+
+
+def test_a_curled_photo_in_shadow_reads(reader):
+    scanned = scan(random_sheet(3), "curl", "shadow", "phone photo", seed=3)
+    assert set(verdicts(reader.read(Page(grey_of(scanned))), scanned)) == {"right"}
+
+
+@pytest.mark.parametrize(
+    "conditions",
+    [
+        ("faint pencil",),
+        ("1-bit", "pencil"),
+        ("washed out",),
+        ("glare", "pencil"),
+        ("out of focus", "ticks"),
+        ("show-through",),
+        ("streaks",),
+        ("sticky note",),
+    ],
+)
+def test_a_ruined_sheet_gives_doubts_or_a_rejection_and_never_a_wrong_value(reader, conditions):
+    scanned = scan(random_sheet(4), *conditions, "office scanner", severity=4, seed=4)
+    result = reader.read(Page(grey_of(scanned)))
+    assert isinstance(result, RejectedPage) or not verdicts(result, scanned)["silent error"]
+
+
+@settings(max_examples=12)
+@given(st.floats(0, 360), st.floats(0.7, 1.4), st.integers(0, 200), st.integers(0, 200))
+@pytest.mark.parametrize("is_ours", [True, False])
+def test_any_turn_shift_and_scale_gives_the_same_reading(is_ours, degrees, scale, left, top):
+    grey = np.pad(turned(grey_of(neat()), degrees, scale), ((top, 0), (left, 0)), "edge")
+    assert set(verdicts(uams_reader(is_ours).read(Page(grey)), neat())) == {"right"}
+
+
+@cache
+def uams_reader(is_ours):
+    template = template_named("uams")
+    return PageReader([template if is_ours else without_our_marks(template)])
+
+
+@pytest.mark.parametrize("rows", [1, 2, -1])
+@pytest.mark.parametrize("at", [1000, 1290])
+def test_a_sheet_that_jumped_by_whole_rows_is_not_read(reader, at, rows):
+    grey = grey_of(neat())
+    result = reader.read(Page(np.vstack([grey[:at], grey[at + rows * ROW :]])))
+    assert isinstance(result, RejectedPage)
+    assert result.kind == "damaged"
+
+
+def test_a_row_that_is_cut_off_is_unsure_and_not_blank(reader):
+    side = template_named("uams").sides[0]
+    last = next(field for field in side.fields if field.name == "q40").bubbles[0]
+    result = reader.read(Page(grey_of(scan(Sheet(marks={"q1": "5"})))[: int(last.y) - 4]))
+    statuses = {field.name: field.status for field in result.fields}
+    assert (statuses["q1"], statuses["q20"], statuses["q40"]) == ("ok", "unsure", "unsure")
+
+
+def test_a_batch_may_mix_forms_and_sides(reader):
+    for name, side in [("uams", "front"), ("osce", "front"), ("uams", "back")]:
+        result = reader.read(Page(grey_of(scan(random_sheet(5, name), side=side))))
+        assert (result.template_key, result.side) == (template_named(name).key, side)
+
+
+def test_of_two_templates_with_one_reference_the_earlier_wins():
+    template = template_named("uams")
+    reader = PageReader([replace(template, key="fixed"), template])
+    assert reader.read(Page(grey_of(neat()))).template_key == "fixed"
+
+
+@pytest.mark.parametrize("is_ours", [True, False])
+def test_a_mirrored_page_is_rejected_by_name(is_ours):
+    result = uams_reader(is_ours).read(Page(grey_of(neat())[:, ::-1].copy()))
+    assert (result.kind, "mirror image" in result.reason) == ("damaged", True)
+
+
+@pytest.mark.parametrize(
+    ("is_ours", "edits"),
+    [
+        (True, [("Knowing", "Recalling")]),
+        # Without identity cells it takes more than a word.
+        (False, [("Attitude toward", "Respect for"), ("Communicating with", "Talks to")]),
+    ],
+)
+def test_another_version_is_rejected_by_name(tmp_path, is_ours, edits):
+    text = builtin_files()["uams"].read_text("utf-8")
+    for old, new in edits:
+        assert old in text
+        text = text.replace(old, new)
+    (tmp_path / "template.toml").write_text(text, "utf-8")
+    result = uams_reader(is_ours).read(Page(grey_of(scan(random_sheet(1, tmp_path)))))
+    assert (result.kind, "another version" in result.reason) == ("damaged", True)
+
+
+def test_another_form_of_ours_is_foreign():
+    assert uams_reader(True).read(Page(grey_of(scan(random_sheet(1, "osce"))))).kind == "foreign"
+
+
+@pytest.mark.parametrize(
+    "condition", ["show-through", "punched holes", "photocopy", "skew", "streaks", "dithered"]
+)
+def test_paper_with_nothing_on_it_is_blank(reader, condition):
+    paper = scan(Sheet(signed=False), "unprinted", condition, "office scanner", side="back")
+    assert reader.read(Page(grey_of(paper))) == BlankPage()
+
+
+def test_a_page_with_one_handwritten_word_is_not_blank(reader):
+    paper = np.full((1650, 1275), 245, np.uint8)
+    cv2.putText(paper, "see me", (500, 700), cv2.FONT_HERSHEY_SCRIPT_SIMPLEX, 1.2, 60, 2)
+    assert reader.read(Page(paper)).kind == "foreign"
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 5000), (100, 100), (101, 790), (700, 500)])
+@pytest.mark.parametrize("fill", ["black", "noise", "stripes"])
+def test_an_odd_picture_is_no_form(reader, shape, fill):
+    grey = np.zeros(shape, np.uint8)
+    if fill == "noise":
+        grey = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+    elif fill == "stripes":
+        grey[:, ::3] = 255
+    assert not isinstance(reader.read(Page(grey)), FormPage)
+
+
+@pytest.mark.parametrize("condition", ["noise", "phone photo", "1-bit"])
+def test_the_kept_image_is_small_and_reads_the_same(reader, condition):
+    sheet = replace(random_sheet(6), prefill=Prefill("ABCDEF123456", "A Student", "A Rater", ""))
+    first = reader.read(Page(grey_of(scan(sheet, condition, "pencil", dpi=200))))
+    stored = page_from_bytes(first.image)
+    again = reader.read(stored)
+    assert len(first.image) <= MOST_BYTES
+    assert (again.fields, again.code) == (first.fields, "ABCDEF123456")
+    assert page_from_bytes(again.image).grey.shape == stored.grey.shape
+
+
+def test_a_line_that_ends_in_a_blank_row_is_no_mark(reader):
+    marks = dict.fromkeys(["q14", "q15", "q16", "q17"], "5") | {"q18": "3"}
+    grey = grey_of(scan(Sheet(marks=marks)))
+    threes = {f.name: f.bubbles[2] for f in template_named("uams").sides[0].fields if f.bubbles[2:]}
+    x, top, bottom = int(threes["q14"].x), int(threes["q14"].y) - 25, int(threes["q19"].y) + 10
+    cv2.line(grey, (x, top), (x, bottom), 40, 2)
+    read = {field.name: (field.value, field.status) for field in reader.read(Page(grey)).fields}
+    assert (read["q15"], read["q18"], read["q19"][1]) == (("5", "ok"), ("3", "ok"), "unsure")
