@@ -63,7 +63,8 @@ def test_each_sheet_has_its_serial_on_both_sides_even_by_fax():
     for page in pictures(print_sheets("uams", sheets), 204):
         fax = cv2.resize(page, None, fx=1, fy=98 / 204, interpolation=cv2.INTER_AREA)
         square = cv2.resize(np.where(fax < 128, 0, 255).astype(np.uint8), page.shape[::-1])
-        codes += [code.text for code in zxingcpp.read_barcodes(square)]
+        found = zxingcpp.read_barcodes(square, zxingcpp.BarcodeFormat.QRCode)
+        codes += [code.text for code in found]
     assert codes == ["ABCDEFGH2345"] * 2 + ["ZZZZZZZZ9999"] * 2
 
 
