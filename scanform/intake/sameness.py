@@ -53,7 +53,9 @@ def rivals_of(store: Store, page: PageRecord, sheet: Sheet) -> set[int]:
 
 
 def _same_people(page: PageRecord, sheet: Sheet, other_page: PageRecord, other: Sheet) -> bool:
-    if page.scanned and other_page.scanned and page.serial != other_page.serial:
+    # A table's row and a page that was typed in have no serial to go by.
+    both_read = all(each.scanned and each.kind == "front" for each in (page, other_page))
+    if both_read and page.serial != other_page.serial:
         return False
     if sheet.identity is not None and sheet.identity == other.identity:
         return True

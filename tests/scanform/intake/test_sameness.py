@@ -154,3 +154,12 @@ def test_each_answer_to_a_conflict_and_its_undoing(store, decide, standing):
     assert [(row[0], row[-1]) for row in counted(store, "q1")] == standing
     reviewer.undo(change)
     assert fates(store) == ["counted", "review"]
+
+
+def test_a_readable_rescan_of_a_page_that_was_typed_in_is_a_duplicate(store):
+    roster(store, [ANN], [DR_A])
+    [page] = take(store, rejected())
+    typed = {"student": ANN, "rater": DR_A, "rotation": "Spring"} | MARKS
+    Reviewer(store, "Kim").type_in(page, "uams", typed)
+    take(store, front(marks=MARKS, code=printed(store, ANN, DR_A)))
+    assert fates(store) == ["counted", "duplicate"]
