@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from subprocess import Popen
 
 import psutil
 import pypdfium2 as pdfium
@@ -32,30 +33,41 @@ if "scanner.worker" in sys.orig_argv:
 
 
 def kills(rig: Rig, size: int) -> str:
-    """Four in five are aimed at the moments after a write to the store begins."""
-    log, made, kill, unmoved = Path(f"{rig.db}-wal"), 0, 0, 0
+    """Four in five are aimed at one of the first writes to the store, or just after it."""
+    made = kill = midway = 0
     while kill < size:
-        while len(rig.waiting()) < 4 or _unstored(rig) < 3:
+        while (before := _unstored(rig)) < 4:
             pages = rig.random.choice([1, 1, 3])
             rig.drop(f"scan{(made := made + 1)}.pdf", rig.sheets(pages, ".pdf"))
         process = rig.watch() if kill % 2 else rig.start("ingest", *rig.waiting())
         if kill % 5:
-            before = state_of(log)
-            rig.wait_for(
-                "a write",
-                lambda: (now := state_of(log)) and now[0] and now != before,  # noqa: B023
-                pause=0.0002,
-            )
+            # A watcher writes three times for each file: its pages, the coming move, the move.
+            for _ in range(rig.random.randint(1, 3 * len(rig.waiting()) if kill % 2 else 3)):
+                _wait_for_a_write(rig, process)
             time.sleep(rig.random.choice([0, 0.002, 0.02]) * rig.random.random())
         else:
-            time.sleep(0.6 * rig.random.random())
+            time.sleep(rig.random.random())
         process.kill()
-        process.wait()
-        unmoved += kill % 2 and _unstored(rig) < len(rig.waiting())
-        kill += process.returncode != 0
+        kill += process.wait() != 0
+        midway += 0 < _unstored(rig) < before
     rig.watch()
     rig.drain()
-    return f"{size} kills, {unmoved} of a watcher with stored files still to move"
+    return f"{size} kills, {midway} with some files stored and others not"
+
+
+def _wait_for_a_write(rig: Rig, process: Popen[bytes]) -> None:
+    log = Path(f"{rig.db}-wal")
+    before = state_of(log)
+
+    def has_written() -> bool:
+        now = state_of(log)
+        return bool(now and now[0] and now != before)
+
+    rig.wait_for(
+        "a write",
+        lambda: has_written() or process.poll() is not None or not rig.waiting(),
+        pause=0.0002,
+    )
 
 
 def _unstored(rig: Rig) -> int:
