@@ -23,6 +23,8 @@ SECTORS = 16
 _MIDDLE = (RADIUS < 0.8).astype(np.float32) / np.count_nonzero(RADIUS < 0.8)
 
 _PEERS = 16
+# In bubble widths from its centre: how much of the reference a mark is painted out of.
+_PAINTED = 0.8
 _VICINITY = 21
 # In bubble widths: a mark can spill into the cell of a bubble this near.
 _NEIGHBOURLY = 2.3
@@ -95,7 +97,9 @@ def collect_bubbles(side: Side) -> Bubbles:
             cells, empty = empty, _empty_from_peers(empty, centres, sizes, labels)
             is_marked = (cells - empty) @ _MIDDLE > _LABELS_DIFFER_BY / 2
             greys = picture.light(frames, CELL).mean(axis=1, keepdims=True) * (1 - empty)
-            blank = _painted(side.reference, centres, sizes, greys)
+            blank = _painted(blank, centres[is_marked], sizes[is_marked], greys[is_marked])
+            # What lies outside a bubble, such as a frame or a number, is its own.
+            empty = np.where(RADIUS > 1.25, np.maximum(empty, cells), empty)
     apart = distances(centres, centres)
     neighbours, vicinity = _neighbours(centres, sizes, apart), np.argsort(apart)[:, :_VICINITY]
     return Bubbles(
@@ -133,8 +137,7 @@ def _empty_from_peers(
         peers = peers[np.argsort(apart[bubble, peers])[:_PEERS]]
         lighter = peers[np.argsort(inside[peers])[: (len(peers) + 1) // 2]]
         empty[bubble] = np.sort(cells[lighter], axis=0)[(len(lighter) - 1) // 2]
-    # What lies outside a bubble, such as a frame or a number, is its own.
-    return np.where(RADIUS > 1.25, np.maximum(empty, cells), empty)
+    return empty
 
 
 def _painted(reference: Grey, centres: Floats, sizes: Floats, greys: Floats) -> Grey:
@@ -142,8 +145,8 @@ def _painted(reference: Grey, centres: Floats, sizes: Floats, greys: Floats) -> 
     blank = reference.copy()
     cells = np.clip(greys, 0, 255).astype(np.uint8).reshape(-1, CELL, CELL)
     for centre, size, cell in zip(centres, sizes, cells, strict=True):
-        left, top = np.maximum(0, centre - 0.7 * size).astype(int)
-        right, bottom = np.maximum(0, centre + 0.7 * size + 2).astype(int)
+        left, top = np.maximum(0, centre - _PAINTED * size).astype(int)
+        right, bottom = np.maximum(0, centre + _PAINTED * size + 2).astype(int)
         window = blank[top:bottom, left:right]
         if window.size:
             step = BUBBLE / size

@@ -25,7 +25,7 @@ class Effort:
     guesses: int
 
 
-EFFORTS = (Effort(360, 300, 1, 550, 1), Effort(520, 500, 1, 1000, 1), Effort(760, 1600, 3, 2200, 3))
+EFFORTS = (Effort(360, 300, 1, 550, 1), Effort(520, 500, 1, 1000, 1), Effort(760, 1600, 3, 2200, 4))
 
 _SCALE_STEP = 1.2
 _REFERENCE_SCALES = 4
@@ -51,13 +51,16 @@ class Features:
     size: float
 
 
-def reference_features(reference: Grey, effort: Effort) -> Features:
+def reference_features(reference: Grey, effort: Effort, marks: Floats) -> Features:
+    """`marks` are rows of x, y and radius: places where this reference is like no other sheet."""
     # The largest scale is above the page's, since a print may be clipped as well as shrunk.
     factor = effort.size * _SCALE_STEP / size_of(reference)
     small = Picture(resized(reference, factor)).ink(0)
-    return _detect(
-        small, scaling(1 / factor), effort.reference_features, _REFERENCE_SCALES, size_of(reference)
-    )
+    allowed = np.full_like(small, 255)
+    for x, y, radius in (marks * factor).round().astype(int).tolist():
+        cv2.circle(allowed, (x, y), radius, 0, cv2.FILLED)
+    count, size = effort.reference_features, size_of(reference)
+    return _detect(small, scaling(1 / factor), count, _REFERENCE_SCALES, size, allowed)
 
 
 def page_features(picture: Picture, effort: Effort) -> Features:
@@ -79,10 +82,13 @@ def page_features(picture: Picture, effort: Effort) -> Features:
     return _detect(small, to_page, effort.page_features, effort.page_scales, sheet_size)
 
 
-def _detect(ink: Grey, to_source: Matrix, count: int, scales: int, size: float) -> Features:
+def _detect(
+    ink: Grey, to_source: Matrix, count: int, scales: int, size: float, allowed: Grey | None = None
+) -> Features:
     padded = np.pad(cv2.LUT(ink, _LIFT), _BORDER)
+    mask = None if allowed is None else np.pad(allowed, _BORDER, "edge")
     orb = cv2.ORB.create(count, _SCALE_STEP, scales, edgeThreshold=_BORDER, fastThreshold=25)
-    keypoints, descriptors = orb.detectAndCompute(padded, None)
+    keypoints, descriptors = orb.detectAndCompute(padded, mask)
     if not keypoints:
         nothing = np.empty((0, 2), np.float32)
         return Features(nothing, nothing[:, 0], np.empty((0, 32), np.uint8), size)

@@ -119,7 +119,7 @@ def _inked_corners(ink: Grey, corners: Floats) -> Floats:
     pictures = _cut(ink, corners)
     weaker, stronger = _gradient_energies(pictures)
     is_inked = pictures.std(axis=1) > _FAINTEST_PRINT
-    return corners[is_inked & (weaker > _LEAST_CORNERNESS * stronger)]
+    return np.compress(is_inked & (weaker > _LEAST_CORNERNESS * stronger), corners, axis=0)
 
 
 def _cut(image: Grey, corners: Floats) -> Grey:
@@ -130,7 +130,7 @@ def _cut(image: Grey, corners: Floats) -> Grey:
 
 def _gradient_energies(pictures: Grey) -> Floats:
     slopes = gradients(pictures.astype(np.float32), PATCH)
-    return cast(Floats, np.linalg.eigvalsh(slopes @ slopes.mT).T)
+    return np.linalg.eigvalsh(slopes @ slopes.mT).T
 
 
 def _shift_measures(pictures: Grey) -> Floats:

@@ -51,8 +51,10 @@ class KnownSide:
 
     def features(self, effort: Effort) -> Features:
         if effort not in self._features:
-            blank = self.side.reference if self.side.reference_is_blank else self.bubbles.blank
-            self._features[effort] = reference_features(blank, effort)
+            bubbles = self.bubbles
+            marks = np.column_stack([bubbles.centres, 1.5 * bubbles.sizes.max(axis=1, initial=0)])
+            found = reference_features(bubbles.blank, effort, marks[bubbles.is_marked])
+            self._features[effort] = found
         return self._features[effort]
 
 

@@ -75,7 +75,7 @@ def _draw_field(canvas: cv2.typing.MatLike, field: Field) -> None:
     if np.ptp(centres[:, 0]) >= np.ptp(centres[:, 1]):
         corner, text = centres[0] - (width / 2, 0.55 * height), field.name
     else:
-        corner, text = centres[-1] + (-width / 2, 1.1 * height), field.name[-4:]
+        corner, text = centres[-1] + (-width / 2, 1.1 * height), field.name.rpartition(".")[2][-4:]
     at = corner.round().astype(int).tolist()
     cv2.putText(
         canvas, text, at, cv2.FONT_HERSHEY_SIMPLEX, height / 65, _AREA_COLOUR, 1, cv2.LINE_AA
