@@ -68,19 +68,26 @@ def _lines(found: "Status") -> Iterable[str]:
     yield from _listed("Files refused:", [f"{p}: {why}" for p, why in found.refused_files.items()])
     for each in found.rotations:
         yield ""
-        yield from _rotation_lines(each)
+        # With a year's roster loaded, rotations yet to come would list everyone as missing.
+        if each.sheets or len(found.rotations) == 1:
+            yield _heading(each)
+            yield from _missing_lines(each)
+        else:
+            yield f"{_heading(each)}. None scored yet; --rotation lists who is missing."
 
 
-def _rotation_lines(found: "RotationStatus") -> Iterable[str]:
+def _heading(found: "RotationStatus") -> str:
     rotation = found.rotation
     title = f"Rotation {rotation.name}" if rotation.name else "No rotation named"
     counts = {"students": found.students, "sheets scored": found.sheets}
     counts |= {box.replace("_", " "): count for box, count in found.unscored.items()}
     counts |= {"missing": len(found.missing), "waived": len(found.waived), "doubts": found.doubts}
-    yield (
-        f"{title}{f' ({rotation.clerkship})' if rotation.clerkship else ''}: "
-        + ", ".join(f"{label} {count}" for label, count in counts.items() if count)
+    return f"{title}{f' ({rotation.clerkship})' if rotation.clerkship else ''}: " + ", ".join(
+        f"{label} {count}" for label, count in counts.items() if count
     )
+
+
+def _missing_lines(found: "RotationStatus") -> Iterable[str]:
     by_rater = [
         f"{rater.label}: {', '.join(sheet.student.label for sheet in sheets)}"
         for rater, sheets in groupby(found.missing, lambda sheet: sheet.rater)

@@ -34,6 +34,18 @@ def test_missing_sheets_are_listed_by_rater_until_returned_or_waived(cli, store)
     assert short == {ANN: 1, BEN: 0, CAL: 0}
 
 
+def test_a_rotation_yet_to_come_lists_nobody_unless_it_is_asked_for(cli, store):
+    roster(
+        store, [ANN, BEN, CAL], [DR_A], [], [(ANN, DR_A, "1"), (CAL, DR_A, "1"), (BEN, DR_A, "2")]
+    )
+    take(store, front(ANN, DR_A, "", MARKS))
+    listed = cli("status").out
+    assert CAL in listed
+    assert BEN not in listed
+    assert "Rotation 2: students 1, missing 1" in listed
+    assert BEN in cli("status", "--rotation", "2").out
+
+
 def test_without_a_store_status_says_so_and_makes_none(cli, tmp_path):
     done = cli("status")
     assert (done.status, len(done.err.splitlines()), list(tmp_path.iterdir())) == (1, 1, [])
