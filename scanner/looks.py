@@ -148,7 +148,7 @@ def _is_displaced_print(ink: Ink) -> Mask:
 def _is_overflow(ink: Ink, bubbles: Bubbles) -> Mask:
     """Ink that leans towards a far fuller neighbour, and is joined to it."""
     shapes, each = ink.shapes, np.arange(len(ink.fill))
-    beyond = np.append(ink.fill + ink.haze, 0)[bubbles.neighbours[each, shapes.bearing]]
+    beyond = np.append(ink.fill + ink.haze, [0.0])[bubbles.neighbours[each, shapes.bearing]]
     is_joined = ink.halo[each, shapes.bearing] > 0.6 * shapes.tone
     return (shapes.offset > OFF_CENTRE / 2) & (beyond > 1.5 * ink.fill) & is_joined
 

@@ -1,6 +1,7 @@
 """Each scenario brings a fault about, checks that it really struck, and says how."""
 
 import shutil
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -103,6 +104,8 @@ def _filled(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def _size_limit(pid: int) -> Iterator[None]:
+    if sys.platform != "linux":
+        raise OSError("Only Linux can limit another process's files; pass --small-disk.")
     process = psutil.Process(pid)
     usual = process.rlimit(psutil.RLIMIT_FSIZE)
     process.rlimit(psutil.RLIMIT_FSIZE, (100_000, usual[1]))

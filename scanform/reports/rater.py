@@ -36,7 +36,7 @@ def rater_section(results: RotationResults, rater: RaterResult) -> Section:
     if len(results.raters) < FEWEST_PEERS_SHOWN:
         colleagues = []
     form, counts = results.form, (_pooled([rater]), _pooled(colleagues))
-    blocks = [
+    blocks: list[Block] = [
         _headline(rater),
         Paragraph(_leniency_in_words(rater)),
         Columns([c for c in (_among_colleagues(rater, colleagues), _over_time(rater)) if c]),

@@ -103,7 +103,7 @@ def unusual(results: RotationResults) -> list[Block]:
         (
             named(each.rater),
             each.remark.capitalize(),
-            signed(each.leniency and each.leniency.points),
+            signed(each.leniency.points if each.leniency else None),
         )
         for each in results.raters
         if _is_unusual(each)
