@@ -25,11 +25,6 @@ def crop(image: bytes, placement: bytes, side: Side, area: Area) -> bytes:
     return cv2.imencode(".jpg", upright, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
 
 
-def whole_page(image: bytes, placement: bytes, side: Side) -> bytes:
-    """A stored page, upright and the size of the reference. A JPEG."""
-    return crop(image, placement, side, _everything(side))
-
-
 def field_area(side: Side, field_name: str) -> Area:
     """A field's bubbles, with enough around them to show a ring or a note."""
     field = {field.name: field for field in side.fields}[field_name]
@@ -51,7 +46,7 @@ def overlay(side: Side, page: Page | None = None) -> bytes:
         match = match_by_features(picture, sides, match_by_corners(picture, sides))
         if not (match and match.is_readable):
             raise TemplateError(f"The scan does not line up with the form's {side.name}.")
-        grey = picture.straightened(match.placement, _everything(side))
+        grey = picture.straightened(match.placement, page_area(side))
     canvas = cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)
     for field in side.fields:
         _draw_field(canvas, field)
@@ -61,7 +56,7 @@ def overlay(side: Side, page: Page | None = None) -> bytes:
     return cv2.imencode(".png", canvas)[1].tobytes()
 
 
-def _everything(side: Side) -> Area:
+def page_area(side: Side) -> Area:
     rows, columns = side.reference.shape
     return Area(0, 0, columns, rows)
 

@@ -8,7 +8,7 @@ from scanform.records import ID_FIELDS, PageRecord
 from scanform.store.connection import Store
 from scanform.store.pages import image_of, placement_of
 from scanform.store.templates import stored_template
-from scanner.views import crop, field_area
+from scanner.views import crop, field_area, page_area
 from templates.layout import Area, Field, Side, Template
 
 # In bubbles: enough to show a row's wording, the rows beside it, and a grid's write-in boxes.
@@ -36,11 +36,6 @@ def side_of(store: Store, page: PageRecord) -> Side | None:
     if page.template not in _templates:
         _templates[page.template] = stored_template(store, page.template)
     return next(side for side in _templates[page.template].sides if side.name == page.kind)
-
-
-def page_area(side: Side) -> Area:
-    rows, columns = side.reference.shape
-    return Area(0, 0, columns, rows)
 
 
 def picture(store: Store, page: PageRecord, part: str = "") -> bytes:

@@ -46,7 +46,7 @@ def test_mistreated_pages_still_read_with_no_wrong_value(real):
 def test_any_filled_sheet_serves_as_the_reference(real):
     side = real.template.sides[0]
     page = PageReader([real.template], keep_images=True).read(Page(list(real.pages.values())[2]))
-    upright = views.whole_page(page.image, page.placement, side)
+    upright = views.crop(page.image, page.placement, side, views.page_area(side))
     filled = cv2.imdecode(np.frombuffer(upright, np.uint8), cv2.IMREAD_GRAYSCALE)
     template = replace(
         real.template, sides=(replace(side, reference=filled, reference_is_blank=False),)

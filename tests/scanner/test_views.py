@@ -35,7 +35,7 @@ def test_a_cropped_row_is_upright_with_the_mark_in_its_place(stored):
 
 
 def test_the_whole_page_lies_on_the_reference(stored):
-    page = decoded(views.whole_page(stored.image, stored.placement, SIDE))
+    page = decoded(views.crop(stored.image, stored.placement, SIDE, views.page_area(SIDE)))
     assert np.corrcoef(page.ravel(), SIDE.reference.ravel())[0, 1] > 0.8
 
 

@@ -7,6 +7,7 @@ one that came after the issue; with a roster, a waiver, corrections, an undo and
 import gzip
 from pathlib import Path
 
+import numpy as np
 import pypdfium2 as pdfium
 import pytest
 
@@ -17,7 +18,8 @@ from scanform.store.comments import comments_in
 from scanform.store.opening import MIGRATIONS, open_store
 from scanform.store.pages import image_of, load_page, placement_of
 from scanform.store.templates import stored_template
-from scanner.views import whole_page
+from scanner.files import page_from_bytes
+from scanner.views import crop, page_area
 from simulation.readings import front, take
 from tests.looking import counted
 
@@ -80,9 +82,8 @@ def test_its_readings_corrections_and_images_are_there(old):
         "typed",
     )
     side = stored_template(old, page.template).sides[0]
-    assert (
-        whole_page(image_of(old, PREFILLED), placement_of(old, PREFILLED), side)[:2] == b"\xff\xd8"
-    )
+    upright = crop(image_of(old, PREFILLED), placement_of(old, PREFILLED), side, page_area(side))
+    assert np.corrcoef(page_from_bytes(upright).grey.ravel(), side.reference.ravel())[0, 1] > 0.6
     assert reread(old).unmatched == ()
 
 
