@@ -13,8 +13,12 @@ demo: .venv/product
 	@echo "The reports are in $(CURDIR)/demo/reports"
 	@echo "To settle the doubts in a browser: $(BIN)/scanform serve --db demo/scanform.db"
 
+# Compiled first, since the tests start hundreds of processes.
+COMPILE := $(BIN)/python -m compileall -q benchmarks fitting scanform scanner simulation templates
+
 test: .venv/tools .venv/browser
-	$(BIN)/pytest --numprocesses auto --dist loadfile
+	$(COMPILE)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadfile
 
 # The same tests with each library at its lower bound in pyproject.toml. Those need Python 3.11.
 test-oldest:
@@ -30,6 +34,7 @@ lint: .venv/tools
 	$(BIN)/lint-imports
 
 bench: .venv/tools
+	$(COMPILE)
 	$(BIN)/python -m benchmarks
 
 $(BIN)/python:

@@ -69,7 +69,7 @@ def note_refusal(store: Store, path: Path, reason: str) -> None:
             """INSERT INTO refusals VALUES (?, ?)
                ON CONFLICT (path) DO UPDATE SET reason = excluded.reason
                WHERE reason != excluded.reason""",
-            (path_text(path), _storable(reason)),
+            (path_text(path), as_unicode(reason)),
         )
 
 
@@ -109,9 +109,9 @@ def rejections_in_file(store: Store, file: int) -> dict[int, str]:
 
 
 def path_text(path: Path) -> str:
-    return _storable(str(path.absolute()))
+    return as_unicode(str(path.absolute()))
 
 
-def _storable(text: str) -> str:
-    """A share can hold names that are not Unicode, and SQLite cannot."""
+def as_unicode(text: str) -> str:
+    """A share can hold names that are not Unicode, and SQLite and log files cannot."""
     return text.encode(errors="backslashreplace").decode()

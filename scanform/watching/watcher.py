@@ -17,6 +17,7 @@ from scanform.intake.outcomes import FileOutcome, describe_fates
 from scanform.intake.refusals import forget_vanished_refusals
 from scanform.intake.scans import Intake, folder_rotation
 from scanform.store.connection import Store
+from scanform.store.files import as_unicode
 from scanform.store.opening import open_store
 from scanform.store.templates import paper_template_keys
 from scanform.store.watchers import claim_folder, own_files
@@ -211,5 +212,5 @@ class _Watcher:
             self._said[path] = news
             log.warning("%s: %s", self._name(path), news)
 
-    def _name(self, path: Path) -> Path:
-        return path.relative_to(self._folder)
+    def _name(self, path: Path) -> str:
+        return as_unicode(str(path.relative_to(self._folder)))

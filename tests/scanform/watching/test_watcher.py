@@ -115,13 +115,15 @@ def test_the_watcher_outlives_an_unforeseen_failure_and_the_loss_of_its_lock_fil
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems limit names differently")
-def test_the_longest_and_oddest_names_are_reused_with_the_store_in_the_folder(rig):
+def test_the_longest_and_oddest_names_are_reused_with_the_store_in_the_folder(rig, caplog):
+    caplog.set_level("INFO")
     rig.db = rig.inbox / "scan"
     with watching(rig):
         for name in ["scan" + "é" * 123 + "1.jpg", "caf\udce9.jpg"] * 2:
             path = rig.drop(name, rig.sheets())
             rig.wait_for("the move", lambda: not path.exists())  # noqa: B023
     assert (rig.counted(), len(names(rig.inbox / "done"))) == (4, 4)
+    assert rb"caf\udce9.jpg: 1 page" in caplog.text.encode()
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows does not delete an open file")
