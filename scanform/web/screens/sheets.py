@@ -15,6 +15,7 @@ from scanform.web.desk import store
 from scanform.web.form_names import form_names, usual_form
 from scanform.web.low_ratings import low_limits
 from scanform.web.sheet_views import SheetViewer
+from scanner.views import page_area
 
 screen = Blueprint("sheets", __name__)
 
@@ -46,7 +47,7 @@ def show(page: int) -> str:
         return render_template(
             "sheet.html",
             view=view,
-            area=side and pictures.page_area(side),
+            area=side and page_area(side),
             rings=pictures.rings(view.page, side) if side else [],
             backs=backs,
             doubts=pages.doubts_on(store(), page),
