@@ -58,7 +58,7 @@ def read_rows(
     scans: Iterable[Path], template_names: Sequence[str | Path], jobs: int | None
 ) -> Iterator[tuple[ScannedPage | RefusedFile, list[Row]]]:
     """Each page or refused file with its rows, in order, as they are read."""
-    templates = [load_template(name) for name in template_names or builtin_names()]
+    templates = map(load_template, template_names or builtin_names())
     return _read_rows(ReaderPool(templates, jobs), scans)
 
 

@@ -2,8 +2,9 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from queue import LifoQueue
@@ -43,24 +44,35 @@ class _File:
 class ReaderPool:
     """Worker processes that decode and read pages. A decoder never runs in the caller's process.
 
-    Workers start when there is work for them, use no CPU between calls, and end with the pool or
-    with the process that holds it.
+    One worker starts at once, so that it is ready by the time a lazy `templates` has loaded. The
+    others start when there is work for them. They use no CPU between calls, and end with the pool
+    or with the process that holds it.
     """
 
     def __init__(
         self,
-        templates: Sequence[Template],
+        templates: Iterable[Template],
         jobs: int | None = None,
         keep_images: bool = False,
         patience: float = PATIENCE,
     ) -> None:
         self._jobs = jobs or min(_usable_cores(), MOST_DEFAULT_JOBS)
-        self._workers = [Worker(templates, keep_images, patience) for _ in range(self._jobs)]
+        self._workers = [Worker(patience) for _ in range(self._jobs)]
         # Last in, first out: a single file goes to the worker that is already running.
         self._idle: LifoQueue[Worker] = LifoQueue()
         for worker in self._workers:
             self._idle.put(worker)
         self._threads = ThreadPoolExecutor(self._jobs)
+        # A failure to start is met again, and explained, with the first task.
+        with suppress(OSError):
+            self._workers[-1].launch()
+        try:
+            self.templates = list(templates)
+        except BaseException:
+            self.close()
+            raise
+        for worker in self._workers:
+            worker.assign(self.templates, keep_images)
 
     def __enter__(self) -> Self:
         return self

@@ -39,14 +39,27 @@ class Answer:
 class Worker:
     """`carry_out` is for one thread at a time; `note_wait` and `stop` are for any other."""
 
-    def __init__(self, templates: Sequence[Template], keep_images: bool, patience: float) -> None:
-        self._setup = (templates, keep_images, patience)
+    def __init__(self, patience: float) -> None:
+        self._setup: tuple[Sequence[Template], bool, float] = ((), False, patience)
+        self._is_set_up = False
         self._patience = patience
         self._process: subprocess.Popen[bytes] | None = None
         self._silence: float | None = None  # Seconds without an answer; None when none is due.
         self._hung = False
         self._stopped = False
         self._starting = threading.Lock()
+
+    def launch(self) -> None:
+        """Starts the process, which spends its first quarter of a second importing."""
+        self.release()
+        with self._starting:
+            if self._stopped:
+                raise EOFError
+            self._process, self._is_set_up = _start(), False
+
+    def assign(self, templates: Sequence[Template], keep_images: bool) -> None:
+        """What to read for. It must be given before the first task."""
+        self._setup = (templates, keep_images, self._patience)
 
     def carry_out(self, task: Task) -> Answer:
         self._hung = False
@@ -96,17 +109,15 @@ class Worker:
                 process.kill()
 
     def _ensure_running(self) -> None:
-        if self._process and self._process.poll() is None:
+        if not self._process or self._process.poll() is not None:
+            self.launch()
+        if self._is_set_up:
             return
-        self.release()
-        with self._starting:
-            if self._stopped:
-                raise EOFError
-            self._process = _start()
         self._send(self._setup)
         if failure := self._receive():
             self.release()
             raise failure
+        self._is_set_up = True
 
     def _ask(self, task: Task) -> Answer:
         self._silence = 0

@@ -64,9 +64,10 @@ class Intake:
     ) -> None:
         self._store = store
         self._chosen = bool(templates)
-        self.templates = list(templates) or default_templates(store)
+        candidates = templates or default_templates(store)
+        self._pool = ReaderPool(candidates, jobs, keep_images=True, patience=patience)
+        self.templates = self._pool.templates
         self._keys = frozenset(template.key for template in self.templates)
-        self._pool = ReaderPool(self.templates, jobs, keep_images=True, patience=patience)
 
     def __enter__(self) -> Self:
         return self
