@@ -46,7 +46,10 @@ def commands(folder: Path) -> dict[str, tuple[Command, str]]:
         "export ratings": (scanform("export", "ratings"), ""),
         "results, one rotation": (scanform("results", "--rotation", "1000"), ""),
         "erase, one student": (scanform("erase", "50000000{n}", "--yes"), ""),
-        "roster, 200 rows": (scanform("roster", "enrolment.csv"), ""),
+        "a first roster, which lacks every stored student": (
+            scanform("roster", "enrolment.csv"),
+            "",
+        ),
     }
 
 
