@@ -1,6 +1,7 @@
 """The `scanform` command: its subcommands, and errors as sentences with an exit status."""
 
 import io
+import os
 import sys
 
 import typer
@@ -38,6 +39,8 @@ for module in (
 
 
 def main() -> None:
+    # Our matrices are small, and BLAS threads cost more in starting and waiting than they save.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Redirected output on Windows would otherwise be in a code page that lacks most names.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
