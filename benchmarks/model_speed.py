@@ -1,5 +1,6 @@
 """`scanform fit --json` beside R's lme4, as whole processes: python -m benchmarks.model_speed"""
 
+import os
 import shutil
 import subprocess
 import tempfile
@@ -25,6 +26,8 @@ SHAPES = {
 
 
 def main() -> None:
+    # For R too: its idle BLAS threads would count as CPU time, and flatter us.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     has_lme4 = _has_lme4()
     with tempfile.TemporaryDirectory() as folder:
         script, table = Path(folder, "lme4.R"), Path(folder, "ratings.csv")
