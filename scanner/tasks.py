@@ -9,6 +9,11 @@ from typing import IO, Any
 Stamp = tuple[int, int, int]
 
 
+def stamp_of(path: Path) -> Stamp:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns, status.st_ino
+
+
 @dataclass(frozen=True)
 class Opened:
     """A file as it was when its pages were counted."""

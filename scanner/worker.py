@@ -14,7 +14,7 @@ from scanner.errors import UnreadableError
 from scanner.files import Document, open_document
 from scanner.reader import PageReader
 from scanner.results import PageResult, RefusedFile, RejectedPage, ScannedPage
-from scanner.tasks import Opened, Stamp, Task, receive, send
+from scanner.tasks import Opened, Task, receive, send, stamp_of
 
 
 def main() -> None:
@@ -68,13 +68,13 @@ def _carry_out(
     task: Task, reader: PageReader, answer: Callable[[ScannedPage], None]
 ) -> Opened | RefusedFile:
     try:
-        stamp = task.opened.stamp if task.opened else _stamp(task)
+        stamp = task.opened.stamp if task.opened else stamp_of(task.folder / task.path)
         with open_document(task.folder / task.path) as document:
             count = task.opened.count if task.opened else document.count
             for index in task.indexes:
                 result = _read_page(document, index, count, reader)
                 answer(ScannedPage(task.path, index + 1, count, result))
-        if _stamp(task) != stamp:
+        if stamp_of(task.folder / task.path) != stamp:
             reason = "The file changed while it was being read; read it again when it is finished."
             return RefusedFile(task.path, "incomplete", reason)
     except UnreadableError as error:
@@ -101,11 +101,6 @@ def _read_page(document: Document, index: int, count: int, reader: PageReader) -
         # A fault of ours on one odd page must not cost the pages after it.
         cause = " ".join(repr(error).split())
         return RejectedPage("undecodable", f"Reading the page failed ({cause}); scan it again.")
-
-
-def _stamp(task: Task) -> Stamp:
-    status = (task.folder / task.path).stat()
-    return status.st_size, status.st_mtime_ns, status.st_ino
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ from scanform.store.connection import Store
 from scanform.store.rotations import find_rotation
 from scanner.batch import PATIENCE, ReaderPool
 from scanner.results import BlankPage, Refusal, RefusedFile, ScannedPage
+from scanner.tasks import Stamp, stamp_of
 from templates.layout import Template
 
 Progress = Callable[[ScannedPage | RefusedFile], None]
@@ -44,12 +45,7 @@ class _Seen:
 
     arrival: Arrival
     digest: str
-    state: tuple[int, int, int]
-
-
-def _state(path: Path) -> tuple[int, int, int]:
-    stat = path.stat()
-    return stat.st_size, stat.st_mtime_ns, stat.st_ino
+    state: Stamp
 
 
 class Intake:
@@ -115,7 +111,7 @@ class Intake:
     def _look_at(self, arrival: Arrival) -> _Seen | FileOutcome:
         """The outcome at once for a file that cannot be opened, or holds nothing new."""
         try:
-            state = _state(arrival.path)
+            state = stamp_of(arrival.path)
             digest = digest_of(arrival.path) if arrival.path.is_file() else ""
         except OSError as error:
             return self._refuse(arrival, "inaccessible", f"{error.strerror}; check the path.")
@@ -172,7 +168,7 @@ def _one_file(
 
 def _why_unfinished(seen: _Seen, batch: Batch) -> str:
     try:
-        unchanged = _state(seen.arrival.path) == seen.state
+        unchanged = stamp_of(seen.arrival.path) == seen.state
     except OSError:
         unchanged = False
     if not unchanged:
